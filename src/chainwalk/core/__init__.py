@@ -1,0 +1,1 @@
+"""The chain, its states, results and errors, and the machinery that kernels share."""

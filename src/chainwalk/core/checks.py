@@ -1,0 +1,40 @@
+"""Checks of the arguments that many functions share."""
+
+from numbers import Integral, Real
+
+import psutil
+
+from chainwalk.core.errors import InputError
+
+
+def whole_number(name: str, value: object, *, least: int = 0) -> int:
+    """`value` as an int. A float such as 1e6 is accepted when it is whole."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
+
+
+def fraction(name: str, value: object, *, zero: bool = True, one: bool = True) -> float:
+    """`value` as a float between 0 and 1; `zero` and `one` say whether the ends are allowed."""
+    if isinstance(value, Real):
+        number = float(value)
+        if 0 < number < 1 or (zero and number == 0) or (one and number == 1):
+            return number
+    interval = f"{'[' if zero else '('}0, 1{']' if one else ')'}"
+    raise InputError(f"{name} must be a number in {interval}, not {value!r}")
+
+
+def available_memory() -> int:
+    """The bytes that this process could still be given."""
+    return int(psutil.virtual_memory().available)
+
+
+def require_memory(n_bytes: int, purpose: str, cure: str) -> None:
+    """Refuse at once what the operating system would end by killing the process."""
+    if n_bytes > 2**26 and n_bytes > (available := available_memory()):
+        raise InputError(
+            f"{purpose} would take {n_bytes / 1e9:,.1f} GB of memory, "
+            f"and {available / 1e9:,.1f} GB is available; {cure}"
+        )

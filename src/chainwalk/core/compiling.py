@@ -1,0 +1,67 @@
+"""The one place where numba is configured.
+
+Kernels release the GIL and are run from a thread pool. numba's own ``parallel=True`` is not
+used, because it kills processes that fork or that call it from two threads.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options.update(nogil=True, error_model="numpy")
+    try:
+        return cast(Function, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # No folder is writable: compile in each process instead.
+        return cast(Function, numba.njit(function, **options))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function of plain arrays on first use, and keep the result on disk."""
+    return _compile(function)
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, which lets them use vector instructions."""
+    return _compile(function, fastmath={"reassoc", "contract"})
+
+
+def inlined(function: Function) -> Function:
+    """A named step of a kernel, compiled into its callers."""
+    return _compile(function, forceinline=True)
+
+
+def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    index = context.cast(builder, arguments[1], signature.args[1], numba.intp)
+    address = builder.bitcast(builder.gep(array.data, [index]), cgutils.voidptr_t)
+    int32 = ir.IntType(32)
+    declaration = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+    function = cgutils.get_or_insert_function(builder.module, declaration, "llvm.prefetch.p0")
+    for_reading, keep_close, data_cache = int32(0), int32(3), int32(1)
+    builder.call(function, [address, for_reading, keep_close, data_cache])
+    return context.get_dummy_value()
+
+
+def _type_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    return numba.void(array, index), _emit_prefetch
+
+
+# Inside a kernel, starts loading array[index] into the cache. Any index is harmless.
+prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_type_prefetch)
+
+
+@inlined
+def add_exactly(total: float, term: float) -> tuple[float, float]:
+    """The rounded sum, and exactly what the rounding lost (Knuth's two-sum)."""
+    rounded = total + term
+    term_part = rounded - total
+    return rounded, (total - (rounded - term_part)) + (term - term_part)

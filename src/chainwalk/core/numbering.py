@@ -1,0 +1,106 @@
+"""Number the labels at the ends of edges.
+
+Integer labels are put in ascending order, and any others in order of first appearance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from chainwalk.core.arrays import Indices, Integers
+from chainwalk.core.compiling import kernel
+from chainwalk.core.errors import InputError
+from chainwalk.core.states import State, States, plain
+from chainwalk.core.threads import Crew
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_UNSEEN = 2**32 - 1
+
+
+class Ends(NamedTuple):
+    """The states, and the positions among them of each edge's ends."""
+
+    states: States
+    sources: Integers
+    targets: Integers
+
+    def within(self, states: States) -> Ends:
+        """The same edges, numbered by a list of states that includes all of these."""
+        position = states.positions(self.states)
+        return Ends(states, position[self.sources], position[self.targets])
+
+
+def number_integers(sources: Integers, targets: Integers) -> Ends:
+    if len(sources) == 0:
+        return Ends(States.numbered(0), sources, targets)
+    least = int(min(sources.min(), targets.min()))
+    most = int(max(sources.max(), targets.max()))
+    if most >= 2**63:
+        return number_objects(sources.tolist(), targets.tolist())
+    if least < 0 or most > 8 * len(sources) + 2**16:
+        labels, positions = np.unique(np.concatenate([sources, targets]), return_inverse=True)
+        return Ends(States(labels.astype(np.int64)), *np.split(positions, 2))
+    used = np.zeros(most + 1, bool)
+    used[sources] = used[targets] = True
+    if used.all():
+        return Ends(States.numbered(len(used)), sources, targets)
+    position = np.cumsum(used, dtype=np.int32) - 1
+    return Ends(States(np.flatnonzero(used)), position[sources], position[targets])
+
+
+def number_objects(sources: Sequence[State], targets: Sequence[State]) -> Ends:
+    position: dict[State, int] = {}
+    try:
+        ends = [
+            position.setdefault(label, len(position))
+            for edge in zip(sources, targets, strict=True)
+            for label in edge
+        ]
+    except TypeError as error:
+        raise InputError(f"a state must be hashable: {error}") from None
+    for label, number in position.items():
+        if label is None or label != label:
+            raise InputError(f"edge {ends.index(number) // 2} has {label} in place of a state")
+    states = States.distinct([plain(label) for label in position])
+    numbered = Ends(states, *np.array(ends, np.int32).reshape(-1, 2).T)
+    return numbered.within(States(np.sort(states))) if states.are_integers else numbered
+
+
+def number_columns(sources: pl.Series, targets: pl.Series) -> Ends:
+    """Number two polars columns that hold no nulls."""
+    import polars as pl
+
+    if all(column.dtype.is_signed_integer() for column in (sources, targets)):
+        return number_integers(sources.to_numpy(), targets.to_numpy())
+    if not sources.dtype == targets.dtype == pl.String:
+        return number_objects(sources.to_list(), targets.to_list())
+    categories = pl.Categories.random()
+    with Crew(None if len(sources) > 50_000 else 1) as crew:
+        coded = crew.run(lambda ends: ends.cast(pl.Categorical(categories)), [sources, targets])
+    codes = [column.to_physical().to_numpy(writable=True) for column in coded]
+    # Codes depend on thread timing; the order of first appearance does not.
+    position = np.full(max(int(code.max(initial=0)) for code in codes) + 1, _UNSEEN, np.uint32)
+    order = _renumber_by_appearance(codes[0], codes[1], position)
+    labels = pl.Series(order).cat.to(pl.Categorical(categories)).cast(pl.String).to_numpy()
+    return Ends(States(labels), codes[0].view(np.int32), codes[1].view(np.int32))
+
+
+@kernel
+def _renumber_by_appearance(sources: Indices, targets: Indices, position: Indices) -> Indices:
+    """Replace codes by positions in place, and return the code at each position."""
+    order = np.empty(len(position), np.uint32)
+    seen = 0
+    for edge in range(len(sources)):
+        for code in (sources[edge], targets[edge]):
+            if position[code] == _UNSEEN:
+                position[code] = seen
+                order[seen] = code
+                seen += 1
+        sources[edge] = position[sources[edge]]
+        targets[edge] = position[targets[edge]]
+    return order[:seen]

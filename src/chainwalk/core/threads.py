@@ -1,0 +1,86 @@
+"""Threads, progress bars and Ctrl-C.
+
+Python notices Ctrl-C only between kernel calls, so long work is cut into calls of about a tenth
+of a second, with `Crew.report` between them.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import pairwise
+from typing import Any, Self, TypeVar
+
+from chainwalk.core.checks import whole_number
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """The number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def spans(length: int, most: int) -> list[slice]:
+    """Cut ``range(length)`` into the fewest near-equal slices of at most `most` items."""
+    count = max(1, -(-length // most))
+    cuts = [length * part // count for part in range(count + 1)]
+    return [slice(first, last) for first, last in pairwise(cuts)]
+
+
+class Crew:
+    """The threads and the progress bar of one job, as a context manager."""
+
+    def __init__(
+        self, workers: int | None = None, *, progress: bool = False, title: str = "", total: int = 0
+    ) -> None:
+        self.size = (
+            available_cores() if workers is None else whole_number("workers", workers, least=1)
+        )
+        self._pool: ThreadPoolExecutor | None = None
+        self._resources = ExitStack()
+        self._finished = False
+        self._advance_bar = self._open_bar(title, total) if progress else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._finished = True
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+        self._resources.close()
+
+    def map(self, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """The results of `task` on each item, in order."""
+        if self.size == 1 or len(items) == 1:
+            return map(task, items)
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.size)
+        return self._pool.map(task, items)
+
+    def run(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Run `task` on every item, and wait for them all."""
+        return list(self.map(task, items))
+
+    def together(self, *tasks: Callable[[], Any]) -> list[Any]:
+        """The results of several different tasks, run side by side."""
+        return self.run(lambda task: task(), tasks)
+
+    def report(self, amount: float) -> None:
+        """Record finished work. This is also where a task stops once the job is interrupted."""
+        if self._finished:
+            raise CancelledError
+        if self._advance_bar is not None:
+            self._advance_bar(amount)
+
+    def _open_bar(self, title: str, total: int) -> Callable[[float], None]:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+        task = self._resources.enter_context(bar).add_task(title, total=total or None)
+        return lambda amount: bar.advance(task, amount)

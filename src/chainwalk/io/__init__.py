@@ -1,0 +1,1 @@
+"""Graph files. `reading` picks the format, and each module of `formats` reads one."""

@@ -1,0 +1,1 @@
+"""PageRank, by solving and by walking."""

@@ -1,0 +1,145 @@
+"""PageRank from counted visits, with no linear solve.
+
+Each walk starts from the teleport distribution, and ends with probability 1 − d at each step or
+at a dead end. Its expected visits are the y with y = v + d Pᵀy, and PageRank is y / Σy. Starts
+are spread evenly and not drawn independently. One exact step, y ← v + d Pᵀy, is applied to the
+counts: it leaves their mean alone and removes the noise of the last move.
+
+The error comes from the spread between 16 independent rounds. A state that is rarely reached
+may show no spread, so the square of one more visit's largest effect is added to its variance.
+"""
+
+import numpy as np
+
+from chainwalk.core.arrays import Floats, Indices
+from chainwalk.core.chain import Chain, arcs_of, probabilities_of
+from chainwalk.core.checks import fraction, whole_number
+from chainwalk.core.compiling import kernel, prefetch
+from chainwalk.core.convert import ChainLike, as_chain
+from chainwalk.core.distributions import Distribution, as_distribution
+from chainwalk.core.results import Estimate
+from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
+from chainwalk.core.threads import Crew
+from chainwalk.walks.stepping import LANES, land, pick, prefetch_slot, step_table_of
+
+ROUNDS = 16
+_FEWEST_DEFAULT_WALKS = 100_000
+_STEPS_PER_CALL = 2**21
+
+
+def pagerank_by_walking(
+    chain: ChainLike,
+    *,
+    damping: float = 0.85,
+    teleport: Distribution = None,
+    walks: int | None = None,
+    rng: Seed = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Estimate:
+    """Estimate PageRank by simulating the random surfer, with standard errors and intervals.
+
+    Parameters
+    ----------
+    damping, teleport
+        As for `pagerank`.
+    walks
+        How many walks in all, of 1 / (1 − damping) visits each on average. The default is 16
+        for each state, and at least 100,000. The error falls as the square root.
+
+    Examples
+    --------
+    >>> chain = Chain.from_edges([(0, 1), (1, 0), (2, 0)])
+    >>> pagerank_by_walking(chain, damping=0.9, rng=1).values.round(2)
+    array([0.49, 0.48, 0.03])
+    """
+    chain, damping = as_chain(chain), fraction("damping", damping, one=False)
+    jump = as_distribution(chain.states, teleport, "teleport")
+    if walks is None:
+        walks = max(ROUNDS * chain.n_states, _FEWEST_DEFAULT_WALKS)
+    walks = whole_number("walks", walks, least=ROUNDS)
+    generator = as_generator(rng)
+    rounds = [
+        ((walks + number) // ROUNDS, generator.random(), draw_key(generator))
+        for number in range(ROUNDS)
+    ]
+    surfer = _Surfer(chain, damping, jump)
+    # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
+    total, squares, with_mass = np.zeros((3, chain.n_states))
+    masses = []
+    with Crew(workers, progress=progress, title="Surfing", total=walks) as crew:
+        for visits in crew.map(lambda plan: surfer.run_round(*plan, crew), rounds):
+            masses.append(visits.sum())
+            total += visits
+            squares += visits**2
+            with_mass += visits * masses[-1]
+    ranks, mass = total / sum(masses), np.mean(masses)
+    spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
+    variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
+    stderr = np.sqrt(variance + (surfer.largest_effect() / (walks * mass)) ** 2)
+    return Estimate(
+        chain.states, ranks, "random surfing", stderr=stderr, degrees_of_freedom=ROUNDS - 1
+    )
+
+
+class _Surfer:
+    def __init__(self, chain: Chain, damping: float, jump: Floats) -> None:
+        self._damping, self._jump = damping, jump
+        self._table = step_table_of(chain)
+        self._arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
+        self._backward = self._arcs.to_sparse().T
+        self._support = np.flatnonzero(jump).astype(np.uint32)
+        self._cumulative = np.cumsum(jump[self._support])
+
+    def run_round(self, walks: int, shift: float, key: np.uint64, crew: Crew) -> Floats:
+        """One unbiased estimate of the visits per walk."""
+        counts = np.zeros(len(self._jump))
+        carry_on = np.uint64(int(self._damping * 2**64))
+        most = max(1, int(_STEPS_PER_CALL * (1 - self._damping)))
+        for first in range(0, walks, most):
+            points = (np.arange(first, min(first + most, walks)) + shift) / walks
+            chosen = np.searchsorted(self._cumulative[:-1], points * self._cumulative[-1], "right")
+            _surf(*self._table, self._support[chosen], key, first, carry_on, counts)
+            crew.report(len(points))
+        return self._jump + (self._damping / walks) * (self._backward @ counts)
+
+    def largest_effect(self) -> Floats:
+        """The most that one visit anywhere adds to each state's count, after the exact step."""
+        likeliest = np.zeros(len(self._jump))
+        np.maximum.at(likeliest, self._arcs.targets, self._arcs.weights)
+        return self._damping * likeliest
+
+
+@kernel
+def _surf(
+    offsets: Indices,
+    slots: Indices,
+    weighted: bool,
+    starts: Indices,
+    key: np.uint64,
+    first_number: int,
+    carry_on: np.uint64,
+    counts: Floats,
+) -> None:
+    """Count the visits of one walk from each start. A lane whose walk ends takes the next."""
+    here, counter = np.empty(LANES, np.uint32), np.empty(LANES, np.uint64)
+    slot_of, coin_of = np.empty(LANES, np.uint64), np.empty(LANES, np.uint32)
+    launched = busy = 0
+    while busy > 0 or launched < len(starts):
+        while busy < LANES and launched < len(starts):
+            here[busy], counter[busy] = starts[launched], open_stream(key, first_number + launched)
+            busy, launched = busy + 1, launched + 1
+        moving = 0
+        for lane in range(busy):
+            state, now = here[lane], counter[lane]
+            counts[state] += 1
+            degree = offsets[state + 1] - offsets[state]
+            slot_of[moving], coin_of[moving] = pick(offsets[state], degree, random_bits(now))
+            prefetch_slot(slots, weighted, slot_of[moving])
+            counter[moving] = now + STRIDE + STRIDE
+            moving += (degree > 0) & (random_bits(now + STRIDE) < carry_on)
+        busy = moving
+        for lane in range(busy):
+            here[lane] = land(slots, weighted, slot_of[lane], coin_of[lane])
+            prefetch(offsets, here[lane])
+            prefetch(counts, here[lane])

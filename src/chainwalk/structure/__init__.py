@@ -1,0 +1,1 @@
+"""What follows from the edges alone: classes, periods, and chains made from chains."""

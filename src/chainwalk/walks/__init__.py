@@ -1,0 +1,1 @@
+"""The walk engine, and the estimators that count its visits."""

@@ -1,0 +1,86 @@
+"""Was a simulation long enough to forget where it started?
+
+A run that is stuck in one region looks well mixed from the inside. So probes are launched from
+several origins, among them the states that the run visited most and least, and their ends are
+compared. Once the chain has mixed, the origin no longer shows. This is a statistical check: a
+pass is evidence, not proof.
+"""
+
+import warnings
+
+import numpy as np
+import scipy
+
+from chainwalk.core.arrays import Floats, Integers
+from chainwalk.core.chain import Chain
+from chainwalk.core.errors import MixingWarning
+from chainwalk.core.threads import Crew
+from chainwalk.structure.classification import classify, is_recurrent
+from chainwalk.walks.engine import Starts, Walkers
+
+_SPREAD_ORIGINS = 6
+_BINS = 8
+_SIGNIFICANCE = 1e-3
+
+
+def warn_unless_mixed(
+    chain: Chain, shares: Floats, steps: int, probes: int, key: np.uint64, crew: Crew
+) -> bool:
+    """Warn if `steps` steps do not erase the start, and say whether they do.
+
+    `shares` is the run's estimate, and the chain has one recurrent class.
+    """
+    if shares[~is_recurrent(chain)].any():
+        fault = "walkers were still in transient states"
+    elif not _origins_are_forgotten(chain, shares, steps, probes, key, crew):
+        fault = "walks from different states still end in different places"
+    else:
+        return True
+    warnings.warn(
+        f"the run was too short to mix ({fault}), so the estimate may be off by more than its "
+        "standard error; take more steps, or call stationary for the exact answer",
+        MixingWarning,
+        stacklevel=4,
+    )
+    return False
+
+
+def _origins_are_forgotten(
+    chain: Chain, shares: Floats, steps: int, probes: int, key: np.uint64, crew: Crew
+) -> bool:
+    origins = _choose_origins(chain, shares)
+    origin_of = np.arange(probes) % len(origins)
+    walkers = Walkers(chain, Starts(chain, None), range(probes), ~key)
+    walkers.positions[:] = origins[origin_of]
+    taken = 0
+    while taken < steps:
+        stride = min(max(taken, 8), steps - taken)
+        walkers.advance(stride, crew)
+        taken += stride
+        features = shares[walkers.positions], walkers.positions
+        if all(_is_independent(origin_of, feature) for feature in features):
+            return True
+    return len(origins) == 1
+
+
+def _choose_origins(chain: Chain, shares: Floats) -> Integers:
+    # Walkers in different cyclic subclasses never meet, so all origins come from one.
+    busiest = chain.states[int(shares.argmax())]
+    subclasses = classify(chain).cyclic_subclasses(busiest)
+    members = subclasses.positions(int(subclasses.sizes.argmax()))
+    spread = np.linspace(0, len(members) - 1, _SPREAD_ORIGINS).astype(int)
+    return np.unique(members[[shares[members].argmax(), shares[members].argmin(), *spread]])
+
+
+def _is_independent(origin_of: Integers, feature: Floats | Integers) -> bool:
+    """Pearson's test of the origins against the feature's quantiles."""
+    cuts = np.unique(np.quantile(feature, np.linspace(0, 1, _BINS + 1), method="lower"))
+    bin_of = np.searchsorted(cuts, feature)
+    counts = np.bincount(
+        origin_of * len(cuts) + bin_of, minlength=(origin_of.max() + 1) * len(cuts)
+    )
+    observed = counts.reshape(-1, len(cuts))
+    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / len(feature)
+    freedom = (observed.shape[0] - 1) * (observed.shape[1] - 1)
+    statistic = ((observed - expected) ** 2 / expected).sum()
+    return bool(freedom == 0 or scipy.special.chdtrc(freedom, statistic) > _SIGNIFICANCE)
