@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from chainwalk.core.arrays import Floats, Indices, Integers
+from chainwalk.core.arrays import Floats, Indices, Integers, read_only
 from chainwalk.core.compiling import add_exactly, kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.threads import spans
@@ -48,6 +48,19 @@ class Arcs(NamedTuple):
         matrix = scipy.sparse.csr_array(arrays, shape=(self.n_states, self.n_states))
         matrix.has_canonical_format = True
         return matrix
+
+    def read_only(self) -> Arcs:
+        return Arcs(read_only(self.offsets), read_only(self.targets), read_only(self.weights))
+
+    def equals(self, other: Arcs) -> bool:
+        return (
+            np.array_equal(self.offsets, other.offsets)
+            and np.array_equal(self.targets, other.targets)
+            and np.array_equal(self.weights, other.weights)
+        )
+
+    def transposed(self) -> Arcs:
+        return Arcs.from_sparse(self.to_sparse().T)
 
     @property
     def n_states(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from chainwalk.core.arcs import Arcs, normalize_rows, rows_are_uniform
-from chainwalk.core.arrays import Flags, Floats, read_only
+from chainwalk.core.arrays import Flags, Floats
 from chainwalk.core.edges import split_edges
 from chainwalk.core.errors import InputError
 from chainwalk.core.matrices import describe_unstochastic, split_matrix
@@ -28,6 +28,7 @@ class Chain:
 
     Examples
     --------
+    >>> from chainwalk import Chain
     >>> chain = Chain.from_edges([("a", "b", 3), ("a", "c", 1), ("b", "a", 1)])
     >>> chain
     <Chain: 3 states, 3 arcs>
@@ -123,12 +124,12 @@ class Chain:
     @property
     def weights(self) -> scipy.sparse.csr_array[np.float64]:
         """The adjacency matrix A, read-only."""
-        return Arcs(*map(read_only, self._arcs)).to_sparse()
+        return self._arcs.read_only().to_sparse()
 
     @property
     def matrix(self) -> scipy.sparse.csr_array[np.float64]:
         """The transition matrix Π, read-only: each row of A over its sum. A dead end stays put."""
-        return Arcs(*map(read_only, transitions_of(self))).to_sparse()
+        return transitions_of(self).read_only().to_sparse()
 
     @property
     def dead_ends(self) -> States:
@@ -143,7 +144,7 @@ class Chain:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Chain):
             return NotImplemented
-        return self._states == other._states and all(map(np.array_equal, self._arcs, other._arcs))
+        return self._states == other._states and self._arcs.equals(other._arcs)
 
     def __hash__(self) -> int:
         return hash((self.n_states, len(self._arcs.targets)))
@@ -201,8 +202,9 @@ def transitions_of(chain: Chain) -> Arcs:
     if len(dead_ends) == 0:
         return Arcs(offsets, targets, probabilities_of(chain))
     loops_before = np.searchsorted(dead_ends, np.arange(len(offsets))).astype(np.uint32)
+    places = offsets[dead_ends].astype(np.intp)
     return Arcs(
         offsets + loops_before,
-        np.insert(targets, offsets[dead_ends], dead_ends),
-        np.insert(probabilities_of(chain), offsets[dead_ends], 1.0),
+        np.insert(targets, places, dead_ends),
+        np.insert(probabilities_of(chain), places, 1.0),
     )

@@ -8,12 +8,18 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for kernels. numba mixes signed and unsigned 64-bit integers into floats, and checks
+# signed indices for wrapping around, so kernels say which they mean.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 
 def _compile(function: Function, **options: Any) -> Function:

@@ -30,9 +30,9 @@ def as_distribution(states: States, given: Distribution, name: str) -> Floats:
             raise InputError("no state has a positive weight")
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    weights = weights / weights.max()  # So that the sum cannot overflow.
-    weights /= weights.sum()
-    return weights
+    scaled: Floats = weights / weights.max()  # So that the sum cannot overflow.
+    scaled /= scaled.sum()
+    return scaled
 
 
 def as_function(states: States, given: StateFunction, name: str) -> Callable[[Integers], Floats]:

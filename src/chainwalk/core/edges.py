@@ -50,7 +50,7 @@ def _split_rows(edges: Iterable[Any]) -> tuple[Ends, Floats | None]:
     ends = number_objects([row[0] for row in rows], [row[1] for row in rows])
     if all(len(row) == 2 for row in rows):
         return ends, None
-    weights = [row[2] if len(row) == 3 else 1 for row in rows]
+    weights: list[Any] = [row[2] if len(row) == 3 else 1 for row in rows]
     if isinstance(weights[0], Mapping):  # As in networkx's G.edges(data=True).
         weights = [data.get("weight", 1) for data in weights]
     return ends, as_floats(weights, "the weights")

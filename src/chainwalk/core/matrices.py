@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from chainwalk.core.arcs import Arcs
+from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats, offsets_of
 from chainwalk.core.edges import is_data_frame
 from chainwalk.core.errors import InputError
@@ -83,8 +83,8 @@ def _align_frame(frame: Any, states: States | None) -> tuple[States | None, Floa
 
 
 def describe_unstochastic(states: States, arcs: Arcs, *, transposed: bool = False) -> str | None:
-    """None if every row sums to 1; else the worst row, and what `from_matrix` needs to accept it."""
-    matrix = arcs.to_sparse()
+    """None if every row sums to 1; else the worst row, and how `from_matrix` would take it."""
+    matrix: Sparse = arcs.to_sparse()
     with np.errstate(over="ignore"):
         row_sums, column_sums = matrix.sum(axis=1), matrix.sum(axis=0)
     if (abs(row_sums - 1) <= ROW_SUM_TOLERANCE).all():

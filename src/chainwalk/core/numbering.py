@@ -14,7 +14,6 @@ from chainwalk.core.arrays import Indices, Integers
 from chainwalk.core.compiling import kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.states import State, States, plain
-from chainwalk.core.threads import Crew
 
 if TYPE_CHECKING:
     import polars as pl
@@ -77,16 +76,18 @@ def number_columns(sources: pl.Series, targets: pl.Series) -> Ends:
 
     if all(column.dtype.is_signed_integer() for column in (sources, targets)):
         return number_integers(sources.to_numpy(), targets.to_numpy())
-    if not sources.dtype == targets.dtype == pl.String:
+    if not all(column.dtype in (pl.String, pl.Categorical) for column in (sources, targets)):
         return number_objects(sources.to_list(), targets.to_list())
-    categories = pl.Categories.random()
-    with Crew(None if len(sources) > 50_000 else 1) as crew:
-        coded = crew.run(lambda ends: ends.cast(pl.Categorical(categories)), [sources, targets])
-    codes = [column.to_physical().to_numpy(writable=True) for column in coded]
+    if sources.dtype == pl.String or sources.dtype != targets.dtype:
+        coded = pl.Categorical(pl.Categories.random())
+        sources, targets = (ends.cast(pl.String).cast(coded) for ends in (sources, targets))
+    codes = [
+        ends.to_physical().cast(pl.UInt32).to_numpy(writable=True) for ends in (sources, targets)
+    ]
     # Codes depend on thread timing; the order of first appearance does not.
     position = np.full(max(int(code.max(initial=0)) for code in codes) + 1, _UNSEEN, np.uint32)
     order = _renumber_by_appearance(codes[0], codes[1], position)
-    labels = pl.Series(order).cat.to(pl.Categorical(categories)).cast(pl.String).to_numpy()
+    labels = pl.Series(order).cat.to(sources.dtype).cast(pl.String).to_numpy()
     return Ends(States(labels), codes[0].view(np.int32), codes[1].view(np.int32))
 
 

@@ -107,7 +107,7 @@ class StateVector:
         return label in self.states
 
     def __iter__(self) -> Iterator[float]:
-        return iter(self.values.tolist())
+        return map(float, self.values)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -1,5 +1,6 @@
 """The labels of a chain's states, and the way from labels to positions and back."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
@@ -107,7 +108,7 @@ class States(Sequence[State]):
                 return None
         if not (isinstance(label, Real) and self[0] <= label <= self[-1]):
             return None
-        position = int(self._labels.searchsorted(int(label)))
+        position = int(self._labels.searchsorted(math.floor(label)))
         return position if self[position] == label else None
 
     @overload
@@ -123,7 +124,8 @@ class States(Sequence[State]):
         return len(self._labels)
 
     def __iter__(self) -> Iterator[State]:
-        return iter(self._labels.tolist())
+        labels: list[State] = self._labels.tolist()
+        return iter(labels)
 
     def __contains__(self, label: object) -> bool:
         return isinstance(label, Hashable) and self._find(label) is not None

@@ -58,13 +58,15 @@ class Crew:
         """The results of `task` on each item, in order."""
         if self.size == 1 or len(items) == 1:
             return map(task, items)
-        if self._pool is None:
-            self._pool = ThreadPoolExecutor(self.size)
-        return self._pool.map(task, items)
+        return self._threads().map(task, items)
 
     def run(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Run `task` on every item, and wait for them all."""
-        return list(self.map(task, items))
+        if self.size == 1 or not 1 < len(items) <= self.size:
+            return list(self.map(task, items))
+        # Waking a thread takes as long as a short task, so this one does a task itself.
+        others = self._threads().map(task, items[1:])
+        return [task(items[0]), *others]
 
     def together(self, *tasks: Callable[[], Any]) -> list[Any]:
         """The results of several different tasks, run side by side."""
@@ -76,6 +78,11 @@ class Crew:
             raise CancelledError
         if self._advance_bar is not None:
             self._advance_bar(amount)
+
+    def _threads(self) -> ThreadPoolExecutor:
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.size)
+        return self._pool
 
     def _open_bar(self, title: str, total: int) -> Callable[[float], None]:
         from rich.console import Console

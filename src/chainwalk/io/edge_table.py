@@ -133,7 +133,8 @@ def _choose_weight(table: Table, options: Options, ends: tuple[int, int]) -> int
 
 
 def _holds_unix_times(table: Table, column: int) -> bool:
-    values = table.columns[column].head(1000).cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+    cells = table.columns[column].head(1000).cast(pl.String)
+    values = cells.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
     earliest, latest = _UNIX_SECONDS
     return len(values) > 0 and any(
         np.mean((earliest * unit <= values) & (values <= latest * unit)) >= 0.9
@@ -144,8 +145,8 @@ def _holds_unix_times(table: Table, column: int) -> bool:
 def _directions(table: Table, otherwise: bool | None) -> bool | Flags | None:
     """Gephi's edge tables say of each edge whether it is directed, in a column called Type."""
     for name, cells in zip(table.names, table.columns, strict=True):
-        if name.casefold() == "type" and cells.dtype == pl.String:
-            kinds = cells.str.to_lowercase()
+        if name.casefold() == "type" and cells.dtype in (pl.String, pl.Categorical):
+            kinds = cells.cast(pl.String).str.to_lowercase()
             if kinds.is_in(["directed", "undirected", "mutual"]).any():
                 return ~kinds.is_in(["undirected", "mutual"]).fill_null(False).to_numpy()
     return otherwise

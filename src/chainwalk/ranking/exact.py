@@ -42,6 +42,7 @@ def pagerank(
 
     Examples
     --------
+    >>> from chainwalk import Chain
     >>> ranks = pagerank(Chain.from_edges([(0, 1), (1, 0), (2, 0)]), damping=0.9)
     >>> ranks.values.round(4), ranks.error_bound <= 1e-10
     (array([0.4912, 0.4754, 0.0333]), True)

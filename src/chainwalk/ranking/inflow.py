@@ -14,7 +14,7 @@ import numpy as np
 
 from chainwalk.core.arrays import Floats, Indices, offsets_of
 from chainwalk.core.chain import Chain, arcs_of, is_unweighted, once_per_chain, probabilities_of
-from chainwalk.core.compiling import kernel, prefetch
+from chainwalk.core.compiling import kernel, prefetch, signed
 from chainwalk.core.threads import Crew
 from chainwalk.structure.components import components_of, group_by
 
@@ -96,22 +96,33 @@ def _count(
 
 @kernel
 def _sort_windows(order: Indices, bounds: Indices, lengths: Indices) -> None:
-    """Within each window of each large component, a stable counting sort by row length."""
-    places, window = np.empty(_LONG_ROW + 2, np.uint32), np.empty(_WINDOW, np.uint32)
+    """Sort each window of each large component by row length.
+
+    Rows of one length are dealt into four interleaved runs. Four rows that are swept together
+    do not see one another's new values, so they should not be neighbours.
+    """
+    tallies = np.empty((3, _LONG_ROW + 1), np.int64)
+    sizes, starts, dealt = tallies[0], tallies[1], tallies[2]
+    window = np.empty(_WINDOW, np.uint32)
     for component in range(len(bounds) - 1):
-        end = np.int64(bounds[component + 1])
-        for first in range(np.int64(bounds[component]), end - _LONG_ROW, _WINDOW):
+        end = signed(bounds[component + 1])
+        for first in range(signed(bounds[component]), end - _LONG_ROW, _WINDOW):
             size = min(_WINDOW, end - first)
-            places[:] = 0
+            for length in range(_LONG_ROW + 1):
+                sizes[length] = dealt[length] = 0
             for at in range(size):
                 window[at] = order[first + at]
-                places[min(lengths[window[at]], _LONG_ROW) + 1] += 1
+                sizes[min(lengths[window[at]], _LONG_ROW)] += 1
+            starts[0] = first
             for length in range(_LONG_ROW):
-                places[length + 1] += places[length]
+                starts[length + 1] = starts[length] + sizes[length]
             for at in range(size):
                 length = min(lengths[window[at]], _LONG_ROW)
-                order[first + places[length]] = window[at]
-                places[length] += 1
+                place, run = dealt[length], sizes[length] // 4
+                if length > 1 and place < 4 * run:
+                    place = place % run * 4 + place // run
+                order[starts[length] + place] = window[at]
+                dealt[length] += 1
 
 
 @kernel

@@ -1,18 +1,19 @@
 """Solve PageRank's linear system one strongly connected component after another.
 
-Small components are solved by one compiled loop. A large one is cut into a block of rows for
-each thread. A thread sees the other blocks as they were before the sweep, so the result does not
-depend on timing.
+Small components are solved by one compiled loop. A large one is swept by several threads, each on
+its own copy of the unknowns. They exchange new values at a few fixed stages of a sweep: that keeps
+most of Gauss–Seidel's advantage, and the result does not depend on timing.
 """
 
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of
-from chainwalk.core.compiling import inlined, kernel
+from chainwalk.core.compiling import inlined, kernel, signed
 from chainwalk.core.threads import Crew
 from chainwalk.ranking.inflow import inflow_of
 from chainwalk.ranking.sweeps import (
@@ -27,7 +28,8 @@ from chainwalk.ranking.sweeps import (
     sweep,
 )
 
-MOST_SWEEPS = 20_000
+_PASSES = 2  # Sweeps between two accelerations.
+_MOST_ITERATIONS = 10_000
 _WORK_PER_THREAD = 2**17  # In arcs; below this, handing a sweep to a thread costs more.
 _ROW_WORK = 4  # What a row costs, in arcs.
 _MOST_THREADS = 8
@@ -64,7 +66,7 @@ def solve(chain: Chain, damping: float, given: Floats, accuracy: float, crew: Cr
 
 @inlined
 def _judge(
-    sweeps: int,
+    iteration: int,
     change: float,
     first_change: float,
     mass: float,
@@ -73,8 +75,8 @@ def _judge(
 ) -> tuple[bool, bool]:
     """Whether to stop, and whether acceleration has kept ahead of what plain sweeps guarantee."""
     damping, relative, per_row = limits
-    done = change <= relative * mass + per_row * rows or sweeps >= MOST_SWEEPS
-    return done, change <= 100 * first_change * math.pow(damping, sweeps)
+    done = change <= relative * mass + per_row * rows or iteration >= _MOST_ITERATIONS
+    return done, change <= 100 * first_change * math.pow(damping, iteration)
 
 
 @kernel
@@ -87,24 +89,25 @@ def _solve_small(
     limits: tuple[float, float, float],
 ) -> None:
     for component in range(len(bounds) - 1):
-        first, last = np.int64(bounds[component]), np.int64(bounds[component + 1])
+        first, last = signed(bounds[component]), signed(bounds[component + 1])
         if last - first == 1:
-            settle_row(system, sent, first, np.uint64(0), 0.0)
+            settle_row(system, sent, first, system.offsets[first], system.offsets[last], 0.0)
             continue
         swept, old, gain = sent[first:last], before[first:last], system.gain[first:last]
         first_change = 0.0
-        for sweeps in range(MOST_SWEEPS + 1):
-            sweep(system, sent, first, last)
-            slot = sweeps % DEPTH
-            sums = record(history, slot, np.int64(0), swept, old, gain)
+        for iteration in range(_MOST_ITERATIONS + 1):
+            for _ in range(_PASSES):
+                sweep(system, sent, first, last)
+            slot = iteration % DEPTH
+            sums = record(history, slot, signed(0), swept, old, gain)
             first_change = first_change or sums[0]
-            done, is_ahead = _judge(sweeps, sums[0], first_change, sums[1], last - first, limits)
+            done, is_ahead = _judge(iteration, sums[0], first_change, sums[1], last - first, limits)
             if done:
                 break
             for stored in range(DEPTH):
                 history.mixture[stored] = sums[2 + stored]
-            choose_mixture(history, slot, min(sweeps + 1, DEPTH), is_ahead)
-            mix(history, np.int64(0), swept, old)
+            choose_mixture(history, slot, min(iteration + 1, DEPTH), is_ahead)
+            mix(history, signed(0), swept, old)
 
 
 def _solve_large(
@@ -117,37 +120,51 @@ def _solve_large(
     crew: Crew,
 ) -> None:
     blocks = _balanced_blocks(system.offsets, rows, min(crew.size, _MOST_THREADS))
-    views = [sent, *(sent.copy() for _ in blocks[1:])]
+    threads, stages = range(len(blocks)), len(blocks[0])
+    wholes = [slice(own[0].start, own[-1].stop) for own in blocks]
+    views = [sent, *(sent.copy() for _ in threads[1:])]
 
-    def sweep_block(number: int) -> tuple[float, ...]:
-        block, view = blocks[number], views[number]
+    def sweep_stage(turn: int, thread: int) -> tuple[float, ...]:
+        view, block, whole = views[thread], blocks[thread][turn % stages], wholes[thread]
+        for other in threads if turn else ():
+            if other != thread:
+                just_swept = blocks[other][(turn - 1) % stages]
+                view[just_swept] = views[other][just_swept]
         sweep(system, view, block.start, block.stop)
-        first = block.start - rows.start
-        return record(history, slot, first, view[block], before[block], system.gain[block])
+        if turn < _PASSES * stages - 1:
+            return ()
+        first = whole.start - rows.start
+        return record(history, slot, first, view[whole], before[whole], system.gain[whole])
 
-    def mix_block(number: int) -> None:
-        block = blocks[number]
-        mix(history, block.start - rows.start, sent[block], before[block])
-        for view in views[1:]:
-            view[block] = before[block]
+    def mix_block(thread: int) -> None:
+        whole = wholes[thread]
+        mix(history, whole.start - rows.start, views[thread][whole], before[whole])
+        for view in views:
+            if view is not views[thread]:
+                view[whole] = before[whole]
 
     first_change = 0.0
-    for sweeps in range(MOST_SWEEPS + 1):
-        slot = sweeps % DEPTH
-        sums = np.sum(crew.run(sweep_block, range(len(blocks))), axis=0)
+    for iteration in range(_MOST_ITERATIONS + 1):
+        slot = iteration % DEPTH
+        for turn in range(_PASSES * stages):
+            records = crew.run(partial(sweep_stage, turn), threads)
+        sums = np.sum(records, axis=0)
         first_change = first_change or sums[0]
-        done, is_ahead = _judge(sweeps, sums[0], first_change, sums[1], len(rows), limits)
+        done, is_ahead = _judge(iteration, sums[0], first_change, sums[1], len(rows), limits)
         if done:
             break
         history.mixture[:] = sums[2:]
-        choose_mixture(history, slot, min(sweeps + 1, DEPTH), is_ahead)
-        crew.run(mix_block, range(len(blocks)))
+        choose_mixture(history, slot, min(iteration + 1, DEPTH), is_ahead)
+        crew.run(mix_block, threads)
         crew.report(1)
     sent[rows.start : rows.stop] = history.results[slot, : len(rows)]
 
 
-def _balanced_blocks(offsets: Indices, rows: range, most: int) -> list[slice]:
+def _balanced_blocks(offsets: Indices, rows: range, most_threads: int) -> list[list[slice]]:
+    """For each thread, the rows that it sweeps at each stage."""
     work = offsets[rows.start : rows.stop + 1] + _ROW_WORK * np.arange(len(rows) + 1)
-    count = int(np.clip((work[-1] - work[0]) // _WORK_PER_THREAD, 1, most))
-    cuts = rows.start + np.searchsorted(work, np.linspace(work[0], work[-1], count + 1).round())
-    return [slice(first, last) for first, last in pairwise(cuts.tolist())]
+    threads = int(np.clip((work[-1] - work[0]) // _WORK_PER_THREAD, 1, most_threads))
+    stages = 1 if threads == 1 else 2 if work[-1] - work[0] < 2**22 * threads else 4
+    marks = np.linspace(work[0], work[-1], threads * stages + 1).round().astype(np.int64)
+    blocks = [slice(*ends) for ends in pairwise((rows.start + work.searchsorted(marks)).tolist())]
+    return [blocks[thread * stages : (thread + 1) * stages] for thread in range(threads)]

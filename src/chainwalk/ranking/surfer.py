@@ -7,6 +7,7 @@ counts: it leaves their mean alone and removes the noise of the last move.
 
 The error comes from the spread between 16 independent rounds. A state that is rarely reached
 may show no spread, so the square of one more visit's largest effect is added to its variance.
+The error of Σy is counted a second time, because all states share it and would miss together.
 """
 
 import numpy as np
@@ -20,7 +21,7 @@ from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.results import Estimate
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew
-from chainwalk.walks.stepping import LANES, land, pick, prefetch_slot, step_table_of
+from chainwalk.walks.stepping import LANES, pick, prefetch_slot, step_table_of, word_of
 
 ROUNDS = 16
 _FEWEST_DEFAULT_WALKS = 100_000
@@ -76,6 +77,7 @@ def pagerank_by_walking(
     ranks, mass = total / sum(masses), np.mean(masses)
     spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
     variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
+    variance += ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
     stderr = np.sqrt(variance + (surfer.largest_effect() / (walks * mass)) ** 2)
     return Estimate(
         chain.states, ranks, "random surfing", stderr=stderr, degrees_of_freedom=ROUNDS - 1
@@ -101,7 +103,8 @@ class _Surfer:
             chosen = np.searchsorted(self._cumulative[:-1], points * self._cumulative[-1], "right")
             _surf(*self._table, self._support[chosen], key, first, carry_on, counts)
             crew.report(len(points))
-        return self._jump + (self._damping / walks) * (self._backward @ counts)
+        arrivals: Floats = self._backward @ counts
+        return self._jump + (self._damping / walks) * arrivals
 
     def largest_effect(self) -> Floats:
         """The most that one visit anywhere adds to each state's count, after the exact step."""
@@ -135,11 +138,11 @@ def _surf(
             counts[state] += 1
             degree = offsets[state + 1] - offsets[state]
             slot_of[moving], coin_of[moving] = pick(offsets[state], degree, random_bits(now))
-            prefetch_slot(slots, weighted, slot_of[moving])
+            prefetch_slot(slots, weighted, slot_of[moving], 1)
             counter[moving] = now + STRIDE + STRIDE
             moving += (degree > 0) & (random_bits(now + STRIDE) < carry_on)
         busy = moving
         for lane in range(busy):
-            here[lane] = land(slots, weighted, slot_of[lane], coin_of[lane])
+            here[lane] = slots[word_of(slots, weighted, slot_of[lane], coin_of[lane])]
             prefetch(offsets, here[lane])
             prefetch(counts, here[lane])

@@ -1,7 +1,7 @@
 """The steps of Gauss–Seidel iteration with Anderson acceleration, on a range of rows.
 
-An iteration sweeps the rows, then replaces the result by the combination of the last few results
-whose changes cancel best.
+An iteration sweeps the rows twice, then replaces the result by the combination of the last few
+results whose changes cancel best.
 """
 
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Floats, Indices
-from chainwalk.core.compiling import inlined, kernel, summing_kernel
+from chainwalk.core.compiling import inlined, kernel, summing_kernel, unsigned
 
 DEPTH = 5  # The kernels below are unrolled for this many.
 
@@ -44,41 +44,50 @@ def new_history(rows: int) -> History:
 
 
 @inlined
-def _flow(system: System, sent: Floats, arc: np.uint64) -> float:
+def _flow(system: System, sent: Floats, arc: int) -> float:
     amount: float = sent[system.sources[arc]]
     return amount * system.probabilities[arc] if len(system.probabilities) else amount
 
 
 @inlined
-def settle_row(system: System, sent: Floats, row: int, done: np.uint64, inflow: float) -> None:
-    """Solve one row's equation, given the `inflow` along its first `done` arcs."""
-    at = np.uint64(row)
-    for arc in range(system.offsets[at] + done, np.uint64(system.offsets[at + np.uint64(1)])):
+def settle_row(
+    system: System, sent: Floats, row: int, first: int, last: int, inflow: float
+) -> None:
+    """Solve one row's equation, given the `inflow` along its arcs before `first`."""
+    for arc in range(unsigned(first), unsigned(last)):
         inflow += _flow(system, sent, arc)
-    sent[at] = (inflow + system.given[at]) * system.gain[at]
+    sent[row] = (inflow + system.given[row]) * system.gain[row]
+
+
+@inlined
+def _settle_four(system: System, sent: Floats, row: int) -> None:
+    """Four rows share one loop, so that their additions overlap."""
+    offsets, one, two, three = system.offsets, unsigned(1), unsigned(2), unsigned(3)
+    a, b, c, d = offsets[row], offsets[row + one], offsets[row + two], offsets[row + three]
+    end = offsets[row + unsigned(4)]
+    shared = unsigned(min(b - a, c - b, d - c, end - d))
+    if shared == 1:  # Along a path, each row should see the one just before it.
+        shared = unsigned(0)
+    in_a = in_b = in_c = in_d = 0.0
+    for step in range(shared):
+        in_a += _flow(system, sent, a + step)
+        in_b += _flow(system, sent, b + step)
+        in_c += _flow(system, sent, c + step)
+        in_d += _flow(system, sent, d + step)
+    settle_row(system, sent, row, a + shared, b, in_a)
+    settle_row(system, sent, row + one, b + shared, c, in_b)
+    settle_row(system, sent, row + two, c + shared, d, in_c)
+    settle_row(system, sent, row + three, d + shared, end, in_d)
 
 
 @kernel
 def sweep(system: System, sent: Floats, first: int, last: int) -> None:
-    """Update the rows in order. Four share a loop, so that their additions overlap."""
-    offsets, whole = system.offsets, last - (last - first) % 4
+    """Update the rows in order."""
+    whole = last - (last - first) % 4
     for row in range(first, whole, 4):
-        a, b, c, d = offsets[row], offsets[row + 1], offsets[row + 2], offsets[row + 3]
-        shared = np.uint64(min(b - a, c - b, d - c, offsets[row + 4] - d))
-        if shared == 1:  # Along a path, each row should see the one just before it.
-            shared = np.uint64(0)
-        in_a = in_b = in_c = in_d = 0.0
-        for step in range(shared):
-            in_a += _flow(system, sent, a + step)
-            in_b += _flow(system, sent, b + step)
-            in_c += _flow(system, sent, c + step)
-            in_d += _flow(system, sent, d + step)
-        settle_row(system, sent, row, shared, in_a)
-        settle_row(system, sent, row + 1, shared, in_b)
-        settle_row(system, sent, row + 2, shared, in_c)
-        settle_row(system, sent, row + 3, shared, in_d)
+        _settle_four(system, sent, unsigned(row))
     for row in range(whole, last):
-        settle_row(system, sent, row, np.uint64(0), 0.0)
+        settle_row(system, sent, row, system.offsets[row], system.offsets[row + 1], 0.0)
 
 
 @inlined

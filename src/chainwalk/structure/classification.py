@@ -26,7 +26,7 @@ class Classes(Sequence[States]):
     @property
     def sizes(self) -> Integers:
         """The number of states in each class."""
-        return np.diff(self._offsets.astype(np.int64))[self._groups]
+        return (self._offsets[self._groups + 1] - self._offsets[self._groups]).astype(np.int64)
 
     def positions(self, number: int) -> Indices:
         """Where the states of one class stand in ``chain.states``."""

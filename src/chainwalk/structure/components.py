@@ -13,7 +13,9 @@ import numpy as np
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Flags, Indices, Integers, offsets_of
 from chainwalk.core.chain import Chain, arcs_of, once_per_chain
-from chainwalk.core.compiling import kernel, prefetch
+from chainwalk.core.compiling import kernel, prefetch, signed, unsigned
+
+_LOOKAHEAD = 4  # States up the path whose arcs are fetched while the search backs out.
 
 
 class Components(NamedTuple):
@@ -90,7 +92,7 @@ def _search(
     for root in range(len(label)):
         if label[root] != 0:
             continue
-        level, state, arc = 0, root, np.int64(offsets[root])
+        level, state, arc = 0, root, signed(offsets[root])
         lowest, entering = 0, True
         while level >= 0:
             if entering:
@@ -99,9 +101,10 @@ def _search(
                 label[state], depth[state], lowest = n_waiting, level, n_waiting
                 for ahead in range(offsets[state], offsets[state + 1]):
                     prefetch(offsets, targets[ahead])
-            last = np.int64(offsets[state + 1])
+                    prefetch(label, targets[ahead])
+            last = signed(offsets[state + 1])
             while arc < last:
-                seen = np.int64(label[targets[np.uint64(arc)]])
+                seen = signed(label[targets[unsigned(arc)]])
                 if seen == 0:
                     break
                 lowest = min(lowest, seen)
@@ -110,8 +113,8 @@ def _search(
             if entering:
                 path[level], resume_at[level], lowest_on_path[level] = state, arc + 1, lowest
                 level += 1
-                state = np.int64(targets[arc])
-                arc = np.int64(offsets[state])
+                state = signed(targets[arc])
+                arc = signed(offsets[state])
                 continue
             if lowest == label[state]:
                 while n_waiting >= lowest:
@@ -119,9 +122,13 @@ def _search(
                     label[waiting[n_waiting]] = component
                 component -= 1
             level -= 1
+            if level >= _LOOKAHEAD:
+                prefetch(targets, resume_at[level - _LOOKAHEAD])
+                prefetch(offsets, path[level - _LOOKAHEAD])
+                prefetch(label, path[level - _LOOKAHEAD])
             if level >= 0:
-                state, arc = np.int64(path[level]), np.int64(resume_at[level])
-                lowest = min(lowest, np.int64(lowest_on_path[level]))
+                state, arc = signed(path[level]), signed(resume_at[level])
+                lowest = min(lowest, signed(lowest_on_path[level]))
 
 
 @kernel
@@ -135,7 +142,7 @@ def _inspect_arcs(
 ) -> None:
     for state in range(len(component_of)):
         component = component_of[state]
-        divisor = np.int64(period[component])
+        divisor = signed(period[component])
         if divisor == 1 and not is_closed[component]:
             continue
         for arc in range(offsets[state], offsets[state + 1]):
@@ -143,7 +150,7 @@ def _inspect_arcs(
             if component_of[target] != component:
                 is_closed[component] = False
             elif divisor != 1:
-                slack = abs(np.int64(depth[state]) + 1 - np.int64(depth[target]))
+                slack = abs(signed(depth[state]) + 1 - signed(depth[target]))
                 while slack:
                     divisor, slack = slack, divisor % slack
         period[component] = divisor

@@ -46,8 +46,6 @@ def largest_class(chain: ChainLike) -> Chain:
     """
     chain = as_chain(chain)
     classes = classify(chain).classes
-    if len(classes) == 1:
-        return chain
     return _restrict(chain, classes.positions(int(classes.sizes.argmax())))
 
 

@@ -14,7 +14,14 @@ from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.streams import STRIDE, open_stream, random_bits, uniform
 from chainwalk.core.threads import Crew, spans
-from chainwalk.walks.stepping import LANES, land, pick, prefetch_slot, step_table_of
+from chainwalk.walks.stepping import (
+    LANES,
+    pick,
+    prefetch_slot,
+    rows_ahead_of,
+    step_table_of,
+    word_of,
+)
 
 DeadEndRule = Literal["stay", "stop", "restart"]
 Paths = NDArray[np.int32]
@@ -70,6 +77,7 @@ class Walkers:
         require_memory(32 * count, f"{count:,} walkers", "ask for fewer")
         self._chain, self._starts = chain, starts
         self._rule = get_args(DeadEndRule).index(at_dead_end)
+        self._steps_asked = 0
         self._counters = np.empty(count, np.uint64)
         self._was_at_dead_end = np.zeros(count, bool)
         self.positions = np.empty(count, np.int32)
@@ -91,6 +99,15 @@ class Walkers:
         if count * steps > _STEPS_PER_CALL:
             group_size = min(group_size, -(-count // crew.size))
 
+        self._steps_asked += steps
+        # The table repays its cost on a walk that is long beside the graph, and meets no dead end.
+        is_alone = (
+            count == 1
+            and self._steps_asked > max(len(table.slots) // 8, 2**16)
+            and not is_dead_end(self._chain).any()
+        )
+        rows_ahead = rows_ahead_of(self._chain) if is_alone else None
+
         def advance_group(group: slice) -> None:
             walkers = self.positions[group], self._counters[group], self._was_at_dead_end[group]
             rule = self._rule, self._starts.support, self._starts.cumulative
@@ -98,10 +115,22 @@ class Walkers:
             for first in range(0, steps, most := max(1, _STEPS_PER_CALL // size)):
                 record = _NO_PATHS if paths is None else paths[group]
                 stretch = min(most, steps - first)
-                _advance(*table, *walkers, *rule, record, column + first, stretch)
+                if rows_ahead is None:
+                    _advance(*table, *walkers, *rule, record, column + first, stretch)
+                else:
+                    _advance_alone(
+                        *table, rows_ahead, *walkers[:2], record, column + first, stretch
+                    )
                 crew.report(size * stretch)
 
         crew.run(advance_group, spans(count, group_size))
+
+    def trace(self, steps: int, crew: Crew) -> Paths:
+        """Take `steps` steps, and return the paths with the states that they began in."""
+        paths = np.empty((len(self.positions), steps + 1), np.int32)
+        paths[:, 0] = self.positions
+        self.advance(steps, crew, paths, column=1)
+        return paths
 
     def stretches(self, steps: int, crew: Crew) -> Iterator[Paths]:
         """Take `steps` steps, and yield the states reached in blocks of bounded size."""
@@ -172,7 +201,7 @@ def _advance(
                 degree = offsets[state + 1] - offsets[state]
                 if degree > 0:
                     slot_of[lane], coin_of[lane] = pick(offsets[state], degree, bits)
-                    prefetch_slot(slots, weighted, slot_of[lane])
+                    prefetch_slot(slots, weighted, slot_of[lane], 1)
                     continue
                 was_at_dead_end[walker] = True
                 if rule == _STOP:
@@ -181,10 +210,36 @@ def _advance(
                     here[lane] = _draw_start(support, cumulative, len(offsets) - 1, bits)
             for lane in range(lanes):
                 if slot_of[lane] != _NO_SLOT:
-                    here[lane] = land(slots, weighted, slot_of[lane], coin_of[lane])
+                    here[lane] = slots[word_of(slots, weighted, slot_of[lane], coin_of[lane])]
                     prefetch(offsets, here[lane])
                 if len(paths):
                     paths[np.uint64(first + lane), np.uint64(column + step)] = here[lane]
         for lane in range(lanes):
             positions[first + lane] = here[lane]
             counters[first + lane] += np.uint64(steps) * STRIDE
+
+
+@kernel
+def _advance_alone(
+    offsets: Indices,
+    slots: Indices,
+    weighted: bool,
+    rows_ahead: Indices,
+    positions: Paths,
+    counters: Counters,
+    paths: Paths,
+    column: int,
+    steps: int,
+) -> None:
+    state, counter = np.uint32(positions[0]), counters[0]
+    first, degree = offsets[state], np.uint32(offsets[state + 1] - offsets[state])
+    for step in range(steps):
+        counter += STRIDE
+        slot, coin = pick(first, degree, random_bits(counter))
+        prefetch_slot(rows_ahead, weighted, slot, 2)
+        word = word_of(slots, weighted, slot, coin)
+        state = slots[word]
+        first, degree = rows_ahead[word + word], rows_ahead[word + word + np.uint64(1)]
+        if len(paths):
+            paths[0, column + step] = state
+    positions[0], counters[0] = state, counter

@@ -73,6 +73,7 @@ def walk(
 
     Examples
     --------
+    >>> from chainwalk import Chain
     >>> walks = walk(Chain.from_edges([("a", "b"), ("b", "c")]), 4, start="a")
     >>> walks
     <Walks: 1 walker, 4 steps, 1 met a dead end>
@@ -87,8 +88,6 @@ def walk(
         "ask for fewer, or use an estimator, which stores no paths",
     )
     group = Walkers(chain, Starts(chain, start), range(walkers), draw_key(rng), at_dead_end)
-    paths = np.empty((walkers, steps + 1), np.int32)
-    paths[:, 0] = group.positions
     with Crew(workers, progress=progress, title="Walking", total=walkers * steps) as crew:
-        group.advance(steps, crew, paths, column=1)
+        paths = group.trace(steps, crew)
     return Walks(chain.states, paths, group.met_dead_end())

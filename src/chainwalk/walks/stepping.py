@@ -11,8 +11,8 @@ import numpy as np
 
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of, is_unweighted, once_per_chain, probabilities_of
-from chainwalk.core.compiling import inlined, kernel, prefetch
-from chainwalk.core.threads import Crew
+from chainwalk.core.compiling import inlined, kernel, prefetch, signed
+from chainwalk.core.threads import Crew, spans
 
 # How many walkers a kernel advances in turn, so that their cache misses overlap.
 LANES = 64
@@ -39,12 +39,36 @@ def step_table_of(chain: Chain) -> StepTable:
     def fill(rows: slice) -> None:
         offsets = arcs.offsets[rows.start : rows.stop + 1]
         longest = int(np.diff(offsets).max(initial=0))
-        scratch = np.empty(longest), *np.empty((2, longest + 1), np.uint32)
-        _fill_alias_slots(offsets, arcs.targets, probabilities, slots, *scratch)
+        load, (light, heavy) = np.empty(longest), np.empty((2, longest + 1), np.uint32)
+        _fill_alias_slots(offsets, arcs.targets, probabilities, slots, load, light, heavy)
 
     with Crew() as crew:
         crew.run(fill, arcs.row_spans(2**19))
     return StepTable(arcs.offsets, slots, True)
+
+
+@once_per_chain
+def rows_ahead_of(chain: Chain) -> Indices:
+    """For each word of the slots, the offset and degree of the state that it leads to.
+
+    A lone walker has no other walker's work to hide a cache miss behind. With this table it
+    waits for one miss a step, not two.
+    """
+    offsets, slots, _ = step_table_of(chain)
+    rows = np.empty(2 * len(slots), np.uint32)
+    with Crew() as crew:
+        crew.run(
+            lambda part: _look_up_rows(offsets, slots[part], rows[2 * part.start : 2 * part.stop]),
+            spans(len(slots), 2**21),
+        )
+    return rows
+
+
+@kernel
+def _look_up_rows(offsets: Indices, slots: Indices, rows: Indices) -> None:
+    for word in range(len(slots)):
+        state = np.uint64(min(slots[word], len(offsets) - 2))  # A threshold is no state.
+        rows[2 * word], rows[2 * word + 1] = offsets[state], offsets[state + 1] - offsets[state]
 
 
 @inlined
@@ -56,22 +80,22 @@ def pick(first: np.uint32, degree: np.uint32, bits: np.uint64) -> tuple[np.uint6
 
 
 @inlined
-def prefetch_slot(slots: Indices, weighted: bool, slot: np.uint64) -> None:
+def prefetch_slot(table: Indices, weighted: bool, slot: np.uint64, width: int) -> None:
+    """Fetch a slot's part of a table that has `width` entries for each word of the slots."""
     if weighted:
-        prefetch(slots, slot * np.uint64(_ALIAS_WORDS))
-        prefetch(slots, slot * np.uint64(_ALIAS_WORDS) + np.uint64(2))
+        prefetch(table, slot * np.uint64(_ALIAS_WORDS * width))
+        prefetch(table, slot * np.uint64(_ALIAS_WORDS * width) + np.uint64(2 * width))
     else:
-        prefetch(slots, slot)
+        prefetch(table, slot * np.uint64(width))
 
 
 @inlined
-def land(slots: Indices, weighted: bool, slot: np.uint64, coin: np.uint32) -> np.uint32:
-    """The state that a slot leads to."""
-    word = slot
-    if weighted:
-        word = slot * np.uint64(_ALIAS_WORDS)
-        word += np.uint64(coin >= slots[word + np.uint64(2)])
-    return np.uint32(slots[word])
+def word_of(slots: Indices, weighted: bool, slot: np.uint64, coin: np.uint32) -> np.uint64:
+    """Where in `slots` the state stands that a slot and a coin lead to."""
+    if not weighted:
+        return slot
+    word = slot * np.uint64(_ALIAS_WORDS)
+    return word + np.uint64(coin >= slots[word + np.uint64(2)])
 
 
 @kernel
@@ -86,7 +110,7 @@ def _fill_alias_slots(
 ) -> None:
     """Vose's method: top up each slot that is under its even share from one that is over."""
     for row in range(len(offsets) - 1):
-        first, degree = np.int64(offsets[row]), np.int64(offsets[row + 1] - offsets[row])
+        first, degree = signed(offsets[row]), signed(offsets[row + 1] - offsets[row])
         n_light = n_heavy = 0
         for slot in range(degree):
             word = _ALIAS_WORDS * (first + slot)

@@ -15,6 +15,7 @@ import polars as pl
 from chainwalk.core.wording import counted
 from chainwalk.io.tables.layout import Layout
 from chainwalk.io.tables.rows import COMMENT_MARKS, LONGEST_LINE, WHITESPACE, RowError, split_rows
+from chainwalk.io.tables.writing import without_formula_guards
 
 _BLOCK_CHARACTERS = 2**21
 _MARKED_LINE = re.compile(r"\n([ \t]*[#%].*)")
@@ -41,10 +42,14 @@ def parse_block(layout: Layout, block: slice, width: int, integers: Set[int]) ->
 
     The columns numbered in `integers` come as Int64 instead if each cell is a plain integer.
     """
-    if block.stop - block.start < LONGEST_LINE:
-        frame = _parse_regular(layout, layout.text[block], width, integers)
-        if frame is not None:
-            return frame
+    text = layout.text[block]
+    frame = _parse_regular(layout, text, width, integers) if len(text) < LONGEST_LINE else None
+    if frame is None:
+        frame = _parse_by_rows(layout, block, width)
+    return pl.DataFrame([*map(without_formula_guards, frame)]) if "'" in text else frame
+
+
+def _parse_by_rows(layout: Layout, block: slice, width: int) -> pl.DataFrame:
     rows = []
     for row in split_rows(
         layout.text, layout.separator, layout.is_comment, block.start, block.stop

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
@@ -124,15 +123,23 @@ def find_layout(text: str, is_header: HeaderTest, separator: str | None = None) 
     """The layout under the given separator, or under the one that fits best."""
     if separator is not None:
         return Layout(text, separator, is_header)
-    layouts = []
+    layouts, faults = [], []
     for candidate in _SEPARATORS:
-        with suppress(RowError):  # Quotes close properly under the true separator alone.
+        try:
             layouts.append(Layout(text, candidate, is_header))
-    if not layouts:
-        return Layout(text, ",", is_header)
-    best = max(layouts, key=_share_of_rows_split)
+        except RowError as fault:  # Quotes may close properly under the true separator alone.
+            faults.append(fault)
+    best = max(layouts, key=_share_of_rows_split, default=None)
+    if best is None or (faults and not _explains_quotes(best)):
+        raise faults[0]
     spaced = layouts[-1]
     return spaced if spaced.separator == WHITESPACE and _spaces_fit_better(spaced, best) else best
+
+
+def _explains_quotes(layout: Layout) -> bool:
+    if layout.separator == WHITESPACE:
+        return not any('"' in cell for row in layout.head for cell in row.cells)
+    return layout.width > 1
 
 
 def _share_of_rows_split(layout: Layout) -> float:

@@ -53,7 +53,7 @@ def split_rows(
             raise RowError(f"the line is longer than {LONGEST_LINE:,} characters", start)
         line = text[start:end]
         if is_marked(line) and is_comment(line):
-            cells = []
+            cells: list[str] = []
         elif '"' in line:
             cells, end = _split_quoted(text, start, separator)
         else:

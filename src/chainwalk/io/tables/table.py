@@ -56,9 +56,9 @@ class Table:
     def holds_numbers(self, column: int) -> bool:
         """Whether at least half of a column's first cells are numbers."""
         cells = self.columns[column].drop_nulls().head(100)
-        if cells.dtype != pl.String or len(cells) == 0:
+        if cells.dtype.is_numeric() or cells.dtype not in (pl.String, pl.Categorical):
             return cells.dtype.is_numeric()
-        return 2 * sum(map(looks_numeric, cells)) >= len(cells)
+        return 2 * sum(map(looks_numeric, cells)) >= len(cells) > 0
 
 
 def read_layout(source: Source, options: Options, is_header: HeaderTest) -> Layout:
@@ -106,10 +106,17 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
         raise source.error("the file has a header and no rows")
     is_integer = re.compile(PLAIN_INTEGER).fullmatch
     integers = {column for column in range(width) if _all_cells(body, column, is_integer)}
+    # Coding words a block at a time keeps one copy of each long label, not one for every row.
+    coded = pl.Categorical(pl.Categories.random())
+    words = [str(column) for column in range(width) if _mostly_words(body, column)]
     blocks = list(cut_blocks(text, body[0].start))
+
+    def parse(block: slice) -> pl.DataFrame:
+        return parse_block(layout, block, width, integers).cast(dict.fromkeys(words, coded))
+
     try:
         with Crew() as crew:
-            frames = crew.run(lambda block: parse_block(layout, block, width, integers), blocks)
+            frames = crew.run(parse, blocks)
     except RowError as fault:
         raise source.error(str(fault), _line_at(text, fault.offset)) from None
     first_rows = [0, *accumulate(map(len, frames))]
@@ -130,6 +137,11 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
 
 def _all_cells(rows: list[Row], column: int, test: Callable[[str], object]) -> bool:
     return all(column < len(row.cells) and test(row.cells[column]) for row in rows)
+
+
+def _mostly_words(rows: list[Row], column: int) -> bool:
+    cells = [row.cells[column] for row in rows if column < len(row.cells) and row.cells[column]]
+    return 2 * sum(map(looks_numeric, cells)) < len(cells)
 
 
 def _line_at(text: str, offset: int) -> int:

@@ -1,0 +1,1 @@
+"""Time chainwalk beside its peers: ``python -m benchmarks --help``."""

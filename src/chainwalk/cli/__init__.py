@@ -1,0 +1,45 @@
+"""The command line: parse, call, print.
+
+Commands import the library only when they run, so that ``--help`` answers at once.
+"""
+
+import warnings
+from typing import Any
+
+import click
+
+from chainwalk.cli.analyze import analyze
+from chainwalk.cli.messages import Refusal, in_command_terms, note
+from chainwalk.cli.rank import rank
+from chainwalk.cli.walk import walk
+from chainwalk.core.errors import ChainwalkError, MixingWarning
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", MixingWarning)
+            warnings.showwarning = _show_warning
+            try:
+                return super().invoke(ctx)
+            except ChainwalkError as error:
+                raise Refusal(in_command_terms(str(error))) from None
+            except MemoryError:
+                raise Refusal("there is not enough memory for this job") from None
+
+
+def _show_warning(message: Warning | str, *details: Any, **more_details: Any) -> None:
+    note(f"Warning: {in_command_terms(str(message))}")
+
+
+@click.group(
+    cls=_Commands,
+    commands=[analyze, rank, walk],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="chainwalk")
+def main() -> None:
+    """Random walks on graphs: structure, ranking and simulation.
+
+    Each command reads a graph FILE, plain or compressed; - is standard input.
+    """

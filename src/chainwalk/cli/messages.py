@@ -1,0 +1,49 @@
+"""What commands say on standard error."""
+
+import re
+import sys
+
+import click
+
+from chainwalk.core.wording import printable
+
+# The library's advice names its arguments and functions; a command has options for them.
+_COMMAND_TERMS = {
+    r"directed=True": "--directed",
+    r"directed=False": "--undirected",
+    r"header=True": "--header",
+    r"header=False": "--no-header",
+    r"weight=None": "--weight=none",
+    r"(weight|source|target|format|separator|method)=": r"--\1=",
+    r"tol\b": "--tol",
+    r"largest_class": "--largest-class",
+    r"fill_dead_ends": "--fill-dead-ends",
+    r"pagerank": "`chainwalk rank`",
+    r"stationary_distributions": "--all",
+    r"long_run": "--start",
+    r"stationary(?= for)": "--method=exact",
+}
+
+
+class Refusal(click.ClickException):
+    """Bad input: one message, and exit status 2."""
+
+    exit_code = 2
+
+    def format_message(self) -> str:
+        return printable(self.message)
+
+
+def in_command_terms(message: str) -> str:
+    fault, semicolon, advice = message.partition("; ")
+    for term, option in _COMMAND_TERMS.items():
+        advice = re.sub(rf"(?<=[ (]){term}", option, advice)
+    return fault + semicolon + re.sub(r"\bcall (?=[-`])", "use ", advice)
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def shows_progress() -> bool:
+    return sys.stderr.isatty()

@@ -1,0 +1,124 @@
+"""The arguments that commands share, and how their text becomes chains and states."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import chainwalk as cw
+from chainwalk.cli.messages import Refusal, note
+from chainwalk.cli.output import Output
+
+if TYPE_CHECKING:
+    from chainwalk.core.states import State
+
+Command = Callable[..., None]
+
+
+class _Count(click.ParamType[int]):
+    name = "count"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        with suppress(ArithmeticError):
+            number = Decimal(str(value))
+            if 0 <= number < 10**100 and number == int(number):
+                return int(number)
+        raise click.BadParameter(f"{value!r} is not a whole number, 0 or more", ctx, param)
+
+
+COUNT = _Count()  # Also takes 1e6 and 1_000_000.
+
+seed_option = click.option("--seed", type=COUNT, help="Make the result repeatable.")
+top_option = click.option(
+    "--top", type=COUNT, help="How many states to list; 0 is all.  [default: 20, or all with -o]"
+)
+
+_READING = [
+    click.argument("file"),
+    click.option("--directed/--undirected", default=None, help="Override what the file says."),
+    click.option("--weight", metavar="COLUMN", help="The weights' name or position, or 'none'."),
+    click.option("--source", metavar="COLUMN", help="The sources' name, or position from 0."),
+    click.option("--target", metavar="COLUMN", help="The targets' name, or position from 0."),
+    click.option("--header/--no-header", default=None, help="Whether row one names the columns."),
+    click.option("--separator", metavar="CHARACTER", help="What stands between cells."),
+    click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
+    click.option("--largest-class", is_flag=True, help="Keep only the largest class."),
+    click.option("--fill-dead-ends", metavar="STATE", help="Link each dead end to this state."),
+]
+_WRITING = [
+    click.option("--json", "as_json", is_flag=True, help="Give the result as JSON."),
+    click.option("-o", "--output", metavar="FILE", help="Write the result to this file."),
+]
+
+
+def reads_graph(command: Command) -> Command:
+    """Give a command the reading options, and call it with the `chain` that they describe."""
+
+    @functools.wraps(command)
+    def with_chain(
+        file: str, largest_class: bool, fill_dead_ends: str | None, **given: Any
+    ) -> None:
+        names = "directed", "weight", "source", "target", "header", "separator", "format"
+        reading = {name: value for name in names if (value := given.pop(name)) is not None}
+        if reading.get("weight", "").lower() == "none":
+            reading["weight"] = None
+        chain = cw.read(file, **reading)
+        note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
+        if fill_dead_ends is not None:
+            chain = cw.fill_dead_ends(chain, to=distribution(chain, [fill_dead_ends]))
+        command(chain=cw.largest_class(chain) if largest_class else chain, **given)
+
+    return _with_options(with_chain, _READING)
+
+
+def writes_result(command: Command) -> Command:
+    """Give a command ``--json`` and ``-o``, and call it with the `output` that they describe."""
+
+    @functools.wraps(command)
+    def with_output(as_json: bool, output: str | None, **given: Any) -> None:
+        path = None if output in (None, "-") else Path(output).expanduser()
+        with suppress(OSError):
+            if path is not None and path.samefile(given["file"]):
+                raise Refusal(f"{path} is the input; choose another name for the output")
+        if path is not None and not path.parent.is_dir():
+            raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
+        command(output=Output(path, as_json), **given)
+
+    return _with_options(with_output, _WRITING)
+
+
+def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+    """Add options that the help lists after the command's own."""
+    own = vars(command).pop("__click_params__", [])
+    for option in reversed(options):
+        command = option(command)
+    vars(command)["__click_params__"] += own
+    return command
+
+
+def _state(chain: cw.Chain, text: str) -> State:
+    with suppress(ValueError):
+        if text not in chain.states and str(int(text)) == text:
+            return int(text)
+    return text
+
+
+def distribution(chain: cw.Chain, arguments: Sequence[str]) -> dict[State, float] | None:
+    """States given as ``a``, ``a,b`` or ``a=2,b=1``. A whole label wins over either reading."""
+    weights: dict[State, float] = {}
+    for argument in arguments:
+        is_one = argument in chain.states or argument.rpartition("=")[0] in chain.states
+        for part in [argument] if is_one else map(str.strip, argument.split(",")):
+            state, weight = _state(chain, part), 1.0
+            name, equals, number = part.rpartition("=")
+            if state not in chain.states and equals and _state(chain, name) in chain.states:
+                with suppress(ValueError):
+                    state, weight = _state(chain, name), float(number)
+            weights[state] = weights.get(state, 0) + weight
+    return weights or None

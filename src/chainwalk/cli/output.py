@@ -1,0 +1,127 @@
+"""Where a command's result goes, and in what form."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from chainwalk.cli.messages import Refusal, note
+from chainwalk.core.wording import printable
+
+if TYPE_CHECKING:
+    import chainwalk as cw
+
+Columns = Mapping[str, Sequence[Any]]
+
+_DEFAULT_TOP = 20
+
+
+@dataclass
+class Output:
+    """Standard output if `path` is None."""
+
+    path: Path | None
+    json_asked: bool
+
+    @property
+    def as_json(self) -> bool:
+        return self.json_asked or ".json" in self._suffixes
+
+    @property
+    def _suffixes(self) -> list[str]:
+        return [] if self.path is None else [suffix.lower() for suffix in self.path.suffixes]
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        from chainwalk.io.atomic import replacing
+
+        if self.path is not None:
+            with replacing(self.path) as stream:
+                yield stream
+            return
+        try:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise Refusal(f"cannot write to standard output: {error.strerror}") from None
+
+    def write_text(self, text: str) -> None:
+        with self.stream() as stream:
+            stream.write(f"{text}\n".encode())
+
+    def write_json(self, fields: Mapping[str, Any]) -> None:
+        self.write_text(json.dumps(fields, allow_nan=False))
+
+    def write_rows(self, title: str, fields: Mapping[str, Any], key: str, columns: Columns) -> None:
+        """Rows as JSON under `key` beside `fields`, as a CSV or TSV file, or aligned."""
+        if self.as_json:
+            self.write_json({**fields, key: as_records(columns)})
+        elif self.path is None:
+            self.write_text("\n".join([printable(title), "", *aligned(columns)]))
+        else:
+            import polars as pl
+
+            from chainwalk.io.tables.writing import write_table
+
+            note(title)
+            table = pl.DataFrame(columns, strict=False)
+            with self.stream() as stream:
+                write_table(stream, table, "," if ".csv" in self._suffixes else "\t")
+
+    def leading(self, result: cw.StateVector, name: str, top: int | None) -> dict[str, list[Any]]:
+        """The columns for a result's largest values, which are headed `name`."""
+        import chainwalk as cw
+        from chainwalk.core.results import largest_first
+
+        if top is None:
+            top = _DEFAULT_TOP if self.path is None else 0
+        rows = largest_first(result.values, top or len(result))
+        numbers = {name: result.values}
+        if isinstance(result, cw.Estimate):
+            numbers |= zip(
+                ("stderr", "low", "high"), (result.stderr, *result.interval()), strict=True
+            )
+        columns = {heading: values[rows].tolist() for heading, values in numbers.items()}
+        return {"state": list(result.states.take(rows)), **columns}
+
+
+def provenance(result: cw.StateVector) -> str:
+    """How a result was found, and how far it can be trusted."""
+    if result.error_bound is None:
+        return f"by {result.method}, with 95% intervals from low to high"
+    bound = f", error at most {result.error_bound:.1e}" if result.error_bound else ""
+    return f"by {result.method}{bound}"
+
+
+def as_records(columns: Columns) -> list[dict[str, Any]]:
+    """Rows for JSON, which has null in place of infinity."""
+    finite = ([None if cell == math.inf else cell for cell in cells] for cells in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*finite, strict=True)]
+
+
+def aligned(columns: Columns) -> list[str]:
+    """The lines of a table with the states last, so that a long label displaces nothing."""
+    padded = []
+    for heading, cells in columns.items():
+        if heading != "state":
+            texts = [heading.replace("_", "-"), *map(_number, cells)]
+            width = max(map(len, texts))
+            padded.append([text.rjust(width) for text in texts])
+    labels = ["state", *map(printable, columns["state"])]
+    return ["  ".join(row) for row in zip(*padded, labels, strict=True)]
+
+
+def _number(value: float) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    if value == 0 or 1e-5 <= value <= 1:
+        return f"{value:.10f}"
+    return f"{value:#.10g}" if 1 < value < 1e9 else f"{value:.6e}"

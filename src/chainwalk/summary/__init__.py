@@ -1,0 +1,1 @@
+"""The findings that `chainwalk analyze` shows."""

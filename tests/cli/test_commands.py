@@ -1,0 +1,97 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from samples import MANUAL
+
+
+def test_analyze_fits_a_screen_and_says_what_it_found(run):
+    result = run("analyze", MANUAL)
+    for fact in ("1,167 states, 10,751 arcs", "one dead end", "0.1065598318", "/index.html"):
+        assert fact in result.stdout
+    assert len(result.stdout.splitlines()) < 40
+    assert "directed (assumed)" in result.stderr
+
+
+def test_analyze_gives_the_stationary_distribution_where_there_is_one(run):
+    findings = json.loads(run("analyze - --undirected --json", stdin="a b\nb c\n").stdout)
+    assert findings["stationary"][0] == {"state": "b", "probability": 0.5, "in_degree": 2}
+    assert findings["periods"] == {"2": 1}
+
+
+@pytest.mark.parametrize("method", ["exact", "walk"])
+def test_rank_as_json(run, method):
+    ranking = json.loads(run("rank", MANUAL, f"--json --seed 1 --method {method}").stdout)[
+        "ranking"
+    ]
+    assert (len(ranking), ranking[0]["state"]) == (20, "/index.html")
+    assert ranking[0]["score"] == pytest.approx(0.10656, abs=0.001)
+    assert ("stderr" in ranking[0]) == (method == "walk")
+
+
+@pytest.mark.parametrize(
+    ("teleport", "stdin", "expected"),
+    [
+        ("1=3,2", "1 2\n", {1: 0.75, 2: 0.25}),
+        ("/p?a=1,2", "/p?a=1,2\t/q\n", {"/p?a=1,2": 1, "/q": 0}),
+        ("1 --teleport x", "1 x\n", {"1": 0.5, "x": 0.5}),
+    ],
+)
+def test_states_are_named_as_in_the_file(run, teleport, stdin, expected):
+    result = run(f"rank - --json --damping 0 --teleport {teleport}", stdin=stdin)
+    assert {r["state"]: r["score"] for r in json.loads(result.stdout)["ranking"]} == expected
+
+
+def test_a_ranking_file_has_every_state(run):
+    run("rank", MANUAL, "-o ranks.csv")
+    rows = list(csv.DictReader(Path("ranks.csv").read_text().splitlines()))
+    assert len(rows) == 1167
+    assert sum(float(row["score"]) for row in rows) == pytest.approx(1)
+
+
+def test_labels_stay_text(run):
+    links = "=cmd()\t\x1b[2J [red]\n"
+    assert "\\x1b[2J [red]" in run("rank -", stdin=links).stdout
+    assert run("walk - --steps 1 --start =cmd()", stdin=links).stdout == "=cmd() %1B[2J%20[red]\n"
+    run("rank - -o ranks.csv", stdin=links)
+    assert "\n'=cmd()," in Path("ranks.csv").read_text()
+
+
+def test_walks_as_lines_and_as_json(run):
+    command = "walk - --steps 6 --walkers 3 --start a --seed 2"
+    walks = json.loads(run(command, "--json").stdout)["walks"]
+    assert [line.split() for line in run(command).stdout.splitlines()] == walks
+    assert [(path[:3], len(path)) for path in walks] == [(["a", "b", "c"], 7)] * 3
+
+
+@pytest.mark.parametrize(
+    ("command", "stdin", "message"),
+    [
+        ("rank absent.txt", "", "absent.txt: no such file"),
+        ("analyze -", "", "standard input: the file is empty"),
+        ("rank -", "1 2\n3\n4 5\n", "line 2"),
+        ("rank -", "a b -1\n", "'a' -> 'b' is negative"),
+        ("rank -", "from,to,x\na,b,1\n", "--weight='x'"),
+        ("rank - --teleport z", "a b\n", "unknown state 'z'"),
+        ("rank - --damping 1.2", "a b\n", "damping must be"),
+        ("walk - --steps 1e12 --walkers 1e6", "a b\n", "GB"),
+        ("rank out.txt", "", "out.txt is the input"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_the_output_alone(run, command, stdin, message):
+    Path("out.txt").write_text("a b\n")
+    result = run(command, "-o out.txt", stdin=stdin, status=2)
+    assert message in result.stderr.splitlines()[-1]
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.txt", "a b\n")]
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "chainwalk", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"numpy", "numba", "scipy", "polars", "igraph", "networkx", "matplotlib"}
