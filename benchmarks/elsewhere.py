@@ -1,4 +1,4 @@
-"""Peers that need an environment of their own. This script imports nothing of chainwalk's."""
+"""Peers that need their own environment, or a time limit. This imports nothing of chainwalk."""
 
 import json
 import sys
@@ -32,6 +32,13 @@ def graph_tool_pagerank(indptr, indices, data, damping, epsilon):
     graph = graph_tool.Graph(len(indptr) - 1)
     graph.add_edge_list(np.c_[np.repeat(np.arange(len(indptr) - 1), np.diff(indptr)), indices])
     return lambda: np.array(pagerank(graph, damping=damping, epsilon=epsilon).a)
+
+
+def deeptime_stationary(indptr, indices, data):
+    from deeptime.markov.tools.analysis import stationary_distribution
+    from scipy.sparse import csr_matrix
+
+    return lambda: stationary_distribution(csr_matrix((data, indices, indptr)))
 
 
 def main(job, graph_path, answer_path, settings):

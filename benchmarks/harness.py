@@ -14,7 +14,7 @@ import chainwalk as cw
 from benchmarks.graphs import Missing
 
 REPEATS = 5
-SECONDS_PER_TIMING = 6
+SECONDS_PER_TIMING = 4
 
 
 @dataclass

@@ -35,3 +35,46 @@ def pagerank(chain, damping, teleport):
     teleport = [Fraction(weight) / sum(map(Fraction, teleport)) for weight in teleport]
     damping, matrix = Fraction(damping), transition_matrix(chain, dead_end=teleport)
     return solve(identity(len(matrix)) - damping * matrix.T, [(1 - damping) * v for v in teleport])
+
+
+def reaches(matrix):
+    """Whether there is a path, of any length from 0, between each two states."""
+    steps = np.eye(len(matrix)) + (matrix != 0)
+    return np.linalg.matrix_power(steps, len(matrix)) > 0
+
+
+def stationary(matrix):
+    """Of a chain with one recurrent class."""
+    system = (identity(len(matrix)) - matrix).T
+    system[0] = Fraction(1)
+    return solve(system, [1] + [0] * (len(matrix) - 1))
+
+
+def _until(matrix, is_free, gain):
+    """The expected sum of `gain` over the steps taken from free states."""
+    free = np.flatnonzero(is_free)
+    values = np.full(len(matrix), Fraction(0))
+    values[free] = solve(identity(len(free)) - matrix[np.ix_(free, free)], gain[free])
+    return values
+
+
+def hitting_probability(matrix, targets):
+    is_target = np.isin(np.arange(len(matrix)), targets)
+    is_free = reaches(matrix)[:, is_target].any(axis=1) & ~is_target
+    return _until(matrix, is_free, matrix[:, is_target].sum(axis=1)) + is_target.astype(int)
+
+
+def hitting_time(matrix, targets):
+    is_certain = hitting_probability(matrix, targets) == 1
+    is_free = is_certain & ~np.isin(np.arange(len(matrix)), targets)
+    return np.where(is_certain, _until(matrix, is_free, np.full(len(matrix), Fraction(1))), np.inf)
+
+
+def long_run(matrix, start):
+    paths, shares = reaches(matrix), np.full(len(matrix), Fraction(0))
+    for state in range(len(matrix)):
+        members = np.flatnonzero(paths[state])
+        if paths[members, state].all():
+            within = stationary(matrix[np.ix_(members, members)])
+            shares[members] = hitting_probability(matrix, members)[start] * within
+    return shares

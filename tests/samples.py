@@ -43,3 +43,9 @@ def tangle(n, degree=5, seed=0, weighted=True):
     ends = np.repeat(np.arange(n), degree), targets.ravel()
     matrix = scipy.sparse.coo_array((weights, ends), shape=(n, n)).tocsr()
     return cw.Chain.from_adjacency(matrix if weighted else matrix > 0)
+
+
+def assert_close(found, expected, rtol=1e-11):
+    """Every entry is right relative to its own size."""
+    expected = np.array(expected, dtype=float)
+    np.testing.assert_allclose(np.asarray(found), expected, rtol=rtol, atol=2.3e-308)

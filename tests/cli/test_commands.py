@@ -95,3 +95,37 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "numba", "scipy", "polars", "igraph", "networkx", "matplotlib"}
+
+
+RUIN = "1 0\n1 2\n2 1\n2 3\n"
+
+
+def test_analyze_shows_where_walkers_end_and_how_soon_they_mix(run):
+    findings = json.loads(run("analyze - --json", stdin=RUIN + "4 3\n").stdout)
+    assert findings["endings"][0] == {"state": 3, "probability": pytest.approx(0.6), "size": 1}
+    assert findings["steps_to_end"] == pytest.approx(1)
+    assert "within 1/4 of stationary after 4 steps" in run("analyze -").stdout
+
+
+@pytest.mark.parametrize("method", ["exact", "ergodic", "parallel"])
+def test_stationary_by_each_method(run, method):
+    rows = json.loads(run(f"stationary - --json --seed 0 --method {method}").stdout)["distribution"]
+    found = {row["state"]: row["probability"] for row in rows}
+    assert found == pytest.approx({"a": 0.2, "b": 0.4, "c": 0.4}, abs=0.02)
+
+
+def test_stationary_on_a_reducible_graph_offers_options_that_work(run):
+    refusal = run("stationary -", stdin=RUIN, status=2).stderr
+    assert "--largest-class" in refusal
+    assert "--fill-dead-ends" in refusal
+    assert "0.5000000000  1" in run("stationary - --largest-class", stdin=RUIN).stdout
+    assert "0.6666666667  0" in run("stationary - --start 1", stdin=RUIN).stdout
+    assert "0.4444444444  1" in run("stationary - --fill-dead-ends 1", stdin=RUIN).stdout
+    assert "2 recurrent classes" in run("stationary - --all", stdin=RUIN).stdout
+
+
+def test_hit_and_propagate(run):
+    rows = json.loads(run("hit - --to 0 --start 1 --json", stdin=RUIN).stdout)["hitting"]
+    assert rows == [{"state": 1, "probability": pytest.approx(2 / 3), "time": None}]
+    assert "2.000000000  1" in run("hit - --to 0,3", stdin=RUIN).stdout
+    assert "0.6666666667  0" in run("propagate - --start 1 --steps 1e18", stdin=RUIN).stdout

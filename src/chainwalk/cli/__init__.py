@@ -9,8 +9,11 @@ from typing import Any
 import click
 
 from chainwalk.cli.analyze import analyze
+from chainwalk.cli.hit import hit
 from chainwalk.cli.messages import Refusal, in_command_terms, note
+from chainwalk.cli.propagate import propagate
 from chainwalk.cli.rank import rank
+from chainwalk.cli.stationary import stationary
 from chainwalk.cli.walk import walk
 from chainwalk.core.errors import ChainwalkError, MixingWarning
 
@@ -34,7 +37,7 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 @click.group(
     cls=_Commands,
-    commands=[analyze, rank, walk],
+    commands=[analyze, hit, propagate, rank, stationary, walk],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="chainwalk")

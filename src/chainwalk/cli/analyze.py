@@ -42,6 +42,10 @@ def _screen(findings: Findings) -> list[str]:
     lines += ["", *textwrap.wrap(printable(findings.verdict), _WIDTH, break_on_hyphens=False)]
     for title, rows in (
         ("Stationary distribution", findings.stationary),
+        (
+            "Where a walker from a random state ends up, with the size of each class",
+            findings.endings,
+        ),
         ("PageRank at damping 0.85", findings.ranking),
     ):
         if rows:

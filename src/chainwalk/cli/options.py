@@ -35,6 +35,9 @@ class _Count(click.ParamType[int]):
 COUNT = _Count()  # Also takes 1e6 and 1_000_000.
 
 seed_option = click.option("--seed", type=COUNT, help="Make the result repeatable.")
+tol_option = click.option(
+    "--tol", default=1e-10, show_default=True, help="The error allowed where a solver iterates."
+)
 top_option = click.option(
     "--top", type=COUNT, help="How many states to list; 0 is all.  [default: 20, or all with -o]"
 )

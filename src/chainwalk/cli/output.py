@@ -76,27 +76,46 @@ class Output:
             with self.stream() as stream:
                 write_table(stream, table, "," if ".csv" in self._suffixes else "\t")
 
-    def leading(self, result: cw.StateVector, name: str, top: int | None) -> dict[str, list[Any]]:
-        """The columns for a result's largest values, which are headed `name`."""
-        import chainwalk as cw
-        from chainwalk.core.results import largest_first
+    def rows_for(self, top: int | None, n_states: int) -> int:
+        """How many states ``--top`` stands for."""
+        if top is None and self.path is None:
+            return _DEFAULT_TOP
+        return top or n_states
 
-        if top is None:
-            top = _DEFAULT_TOP if self.path is None else 0
-        rows = largest_first(result.values, top or len(result))
-        numbers = {name: result.values}
-        if isinstance(result, cw.Estimate):
-            numbers |= zip(
-                ("stderr", "low", "high"), (result.stderr, *result.interval()), strict=True
-            )
-        columns = {heading: values[rows].tolist() for heading, values in numbers.items()}
-        return {"state": list(result.states.take(rows)), **columns}
+    def write_result(
+        self,
+        title: str,
+        result: cw.StateVector,
+        key: str,
+        heading: str,
+        top: int | None,
+        further_columns: Mapping[str, Any] = {},
+        **fields: Any,
+    ) -> None:
+        """The states with the largest values, which go under `heading`."""
+        from chainwalk.core.results import Estimate, largest_first
+
+        rows = largest_first(result.values, self.rows_for(top, len(result)))
+        numbers = {heading: result.values, **further_columns}
+        if isinstance(result, Estimate):
+            low, high = result.interval()
+            numbers |= {"stderr": result.stderr, "low": low, "high": high}
+        columns = {"state": list(result.states.take(rows))}
+        columns |= {name: values[rows].tolist() for name, values in numbers.items()}
+        fields |= {
+            "n_states": len(result),
+            "method": result.method,
+            "error_bound": result.error_bound,
+        }
+        if len(rows) < len(result):
+            title += f", top {len(rows):,} of {len(result):,} states"
+        self.write_rows(f"{title}, {provenance(result)}", fields, key, columns)
 
 
 def provenance(result: cw.StateVector) -> str:
     """How a result was found, and how far it can be trusted."""
     if result.error_bound is None:
-        return f"by {result.method}, with 95% intervals from low to high"
+        return f"by {result.method}, with 95% intervals"
     bound = f", error at most {result.error_bound:.1e}" if result.error_bound else ""
     return f"by {result.method}{bound}"
 

@@ -7,8 +7,7 @@ import click
 import chainwalk as cw
 from chainwalk.cli import options
 from chainwalk.cli.messages import shows_progress
-from chainwalk.cli.output import Output, provenance
-from chainwalk.core.wording import counted
+from chainwalk.cli.output import Output
 
 
 @click.command()
@@ -17,7 +16,7 @@ from chainwalk.core.wording import counted
 @click.option("--method", type=click.Choice(["exact", "walk"]), default="exact", show_default=True)
 @click.option("--damping", default=0.85, show_default=True, help="The chance of following an arc.")
 @click.option("--teleport", multiple=True, metavar="STATES", help="Jump to a, a,b or a=2,b=1.")
-@click.option("--tol", default=1e-10, show_default=True, help="The L1 error allowed when exact.")
+@options.tol_option
 @click.option("--walks", type=options.COUNT, help="How many walks in all.  [default: 16 a state]")
 @options.top_option
 @options.seed_option
@@ -40,11 +39,5 @@ def rank(
         ranks = cw.pagerank_by_walking(
             chain, damping=damping, teleport=jump, walks=walks, rng=seed, progress=progress
         )
-    title = f"PageRank of {counted(len(ranks), 'state')} at damping {damping}, {provenance(ranks)}"
-    fields = {
-        "n_states": len(ranks),
-        "method": method,
-        "damping": damping,
-        "error_bound": ranks.error_bound,
-    }
-    output.write_rows(title, fields, "ranking", output.leading(ranks, "score", top))
+    title = f"PageRank at damping {damping}"
+    output.write_result(title, ranks, "ranking", "score", top, damping=damping)

@@ -41,8 +41,11 @@ def summing_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A named step of a kernel, compiled into its callers."""
-    return _compile(function, forceinline=True)
+    """A named step of a kernel, compiled into its callers. It may not make or return arrays.
+
+    In exchange it counts no references to its arguments, which would cost more than the step.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -63,6 +66,20 @@ def _type_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 # Inside a kernel, starts loading array[index] into the cache. Any index is harmless.
 prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_type_prefetch)
+
+
+def _type_fused(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+    signature = numba.float64(numba.float64, numba.float64, numba.float64)
+    return signature, lambda context, builder, _, arguments: builder.fma(*arguments)
+
+
+_fused_multiply_add = intrinsic(_type_fused)
+
+
+@inlined
+def multiply_exactly(a: float, b: float) -> tuple[float, float]:
+    """The rounded product, and exactly what the rounding lost."""
+    return a * b, _fused_multiply_add(a, b, -(a * b))
 
 
 @inlined

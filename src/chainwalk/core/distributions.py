@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chainwalk.core.arrays import Floats, Integers
+from chainwalk.core.arrays import Flags, Floats, Integers
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import State, States
@@ -33,6 +33,18 @@ def as_distribution(states: States, given: Distribution, name: str) -> Floats:
     scaled: Floats = weights / weights.max()  # So that the sum cannot overflow.
     scaled /= scaled.sum()
     return scaled
+
+
+def as_mask(states: States, given: State, name: str) -> Flags:
+    """Which states are meant by one state, or by a collection of them."""
+    mask = np.zeros(len(states), bool)
+    try:
+        mask[states.select(given)] = True
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not mask.any():
+        raise InputError(f"{name} must hold at least one state")
+    return mask
 
 
 def as_function(states: States, given: StateFunction, name: str) -> Callable[[Integers], Floats]:

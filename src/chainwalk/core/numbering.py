@@ -70,15 +70,21 @@ def number_objects(sources: Sequence[State], targets: Sequence[State]) -> Ends:
     return numbered.within(States(np.sort(states))) if states.are_integers else numbered
 
 
+def holds_text(column: pl.Series) -> bool:
+    import polars as pl
+
+    return isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum)
+
+
 def number_columns(sources: pl.Series, targets: pl.Series) -> Ends:
     """Number two polars columns that hold no nulls."""
     import polars as pl
 
     if all(column.dtype.is_signed_integer() for column in (sources, targets)):
         return number_integers(sources.to_numpy(), targets.to_numpy())
-    if not all(column.dtype in (pl.String, pl.Categorical) for column in (sources, targets)):
+    if not (holds_text(sources) and holds_text(targets)):
         return number_objects(sources.to_list(), targets.to_list())
-    if sources.dtype == pl.String or sources.dtype != targets.dtype:
+    if not isinstance(sources.dtype, pl.Categorical) or sources.dtype != targets.dtype:
         coded = pl.Categorical(pl.Categories.random())
         sources, targets = (ends.cast(pl.String).cast(coded) for ends in (sources, targets))
     codes = [

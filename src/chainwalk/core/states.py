@@ -1,6 +1,7 @@
 """The labels of a chain's states, and the way from labels to positions and back."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
@@ -108,7 +109,7 @@ class States(Sequence[State]):
                 return None
         if not (isinstance(label, Real) and self[0] <= label <= self[-1]):
             return None
-        position = int(self._labels.searchsorted(math.floor(label)))
+        position = int(self._labels.searchsorted(operator.index(math.floor(label))))
         return position if self[position] == label else None
 
     @overload

@@ -8,6 +8,7 @@ import polars as pl
 from chainwalk.core.arrays import Flags
 from chainwalk.core.column_names import find_column, find_ends, find_numbered_ends, find_weight
 from chainwalk.core.errors import InputError
+from chainwalk.core.numbering import holds_text
 from chainwalk.core.wording import listed, quoted
 from chainwalk.io.labels import number_labels
 from chainwalk.io.parsed import Options, ParsedGraph
@@ -145,7 +146,7 @@ def _holds_unix_times(table: Table, column: int) -> bool:
 def _directions(table: Table, otherwise: bool | None) -> bool | Flags | None:
     """Gephi's edge tables say of each edge whether it is directed, in a column called Type."""
     for name, cells in zip(table.names, table.columns, strict=True):
-        if name.casefold() == "type" and cells.dtype in (pl.String, pl.Categorical):
+        if name.casefold() == "type" and holds_text(cells):
             kinds = cells.cast(pl.String).str.to_lowercase()
             if kinds.is_in(["directed", "undirected", "mutual"]).any():
                 return ~kinds.is_in(["undirected", "mutual"]).fill_null(False).to_numpy()

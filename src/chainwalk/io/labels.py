@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from chainwalk.core.numbering import Ends, number_columns, number_objects
+from chainwalk.core.numbering import Ends, holds_text, number_columns, number_objects
 
 PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,99})"
 
@@ -17,7 +17,7 @@ def are_plain_integers(labels: pl.Series) -> bool:
 def number_labels(sources: pl.Series, targets: pl.Series) -> Ends:
     """Number two columns of text or integers."""
     if not (are_plain_integers(sources) and are_plain_integers(targets)):
-        if sources.dtype == targets.dtype == pl.Categorical:
+        if holds_text(sources) and holds_text(targets):
             return number_columns(sources, targets)
         return number_columns(sources.cast(pl.String), targets.cast(pl.String))
     sources, targets = (

@@ -10,13 +10,15 @@ import numpy as np
 from chainwalk.core.checks import fraction
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
-from chainwalk.core.errors import ConvergenceError
+from chainwalk.core.errors import InputError
 from chainwalk.core.results import StateVector
 from chainwalk.core.threads import Crew
+from chainwalk.ranking.by_elimination import pagerank_by_elimination
 from chainwalk.ranking.certificate import ROUNDING, error_bound, exact_sum, residual
 from chainwalk.ranking.solver import solve
 
 _ROUNDS = 4
+_FINEST_TOL = 1e-15
 _FINEST_SOLVE = 2e-13  # Sweeps round at about this level; further rounds correct what is left.
 
 
@@ -49,6 +51,10 @@ def pagerank(
     """
     chain = as_chain(chain)
     damping, tol = fraction("damping", damping, one=False), fraction("tol", tol, zero=False)
+    if tol < _FINEST_TOL:
+        raise InputError(
+            f"tol must be at least {_FINEST_TOL:g}, since rounding hides anything finer"
+        )
     jump = as_distribution(chain.states, teleport, "teleport")
     if damping < 1e-100:  # The solver divides by the damping.
         return StateVector(chain.states, jump, "teleporting alone", 2 * damping)
@@ -56,7 +62,7 @@ def pagerank(
     ranks, remainder = np.zeros(chain.n_states), jump
     accuracy = allowed_residual
     with Crew(workers, progress=progress, title="Ranking") as crew:
-        for _ in range(_ROUNDS if allowed_residual > 0 else 0):
+        for _ in range(_ROUNDS if allowed_residual > 2 * ROUNDING else 0):
             ranks += solve(chain, damping, remainder, max(accuracy, _FINEST_SOLVE), crew)
             np.maximum(ranks, 0, out=ranks)
             ranks /= exact_sum(ranks)
@@ -64,6 +70,4 @@ def pagerank(
             if (bound := error_bound(remainder, damping)) <= tol:
                 return StateVector(chain.states, ranks, "Gauss–Seidel iteration", bound)
             accuracy = allowed_residual / bound / 8
-    raise ConvergenceError(
-        f"an error of {tol:g} cannot be proven at damping {damping}; raise tol or lower the damping"
-    )
+    return pagerank_by_elimination(chain, damping, jump, tol)

@@ -12,6 +12,7 @@ The error of Σy is counted a second time, because all states share it and would
 
 import numpy as np
 
+from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of, probabilities_of
 from chainwalk.core.checks import fraction, whole_number
@@ -89,7 +90,7 @@ class _Surfer:
         self._damping, self._jump = damping, jump
         self._table = step_table_of(chain)
         self._arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
-        self._backward = self._arcs.to_sparse().T
+        self._backward: Sparse = self._arcs.to_sparse().T
         self._support = np.flatnonzero(jump).astype(np.uint32)
         self._cumulative = np.cumsum(jump[self._support])
 

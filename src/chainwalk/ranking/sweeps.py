@@ -90,7 +90,7 @@ def sweep(system: System, sent: Floats, first: int, last: int) -> None:
         settle_row(system, sent, row, system.offsets[row], system.offsets[row + 1], 0.0)
 
 
-@inlined
+@kernel
 def _slots(stored: NDArray[Any], rows: slice) -> tuple[NDArray[Any], ...]:
     return stored[0][rows], stored[1][rows], stored[2][rows], stored[3][rows], stored[4][rows]
 

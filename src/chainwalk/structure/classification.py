@@ -195,3 +195,11 @@ def require_one_stationary(chain: Chain) -> None:
             "distribution; call stationary_distributions for them all, long_run for a given "
             "start, largest_class to keep one class, or pagerank to rank the states"
         )
+
+
+def require_irreducible(chain: Chain, subject: str) -> None:
+    if (count := len(components_of(chain).sizes)) > 1:
+        raise NotUniqueError(
+            f"{subject} is defined for an irreducible chain, and this one has {count:,} classes; "
+            "call largest_class to keep one"
+        )

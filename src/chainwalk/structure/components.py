@@ -33,17 +33,22 @@ class Cycles(NamedTuple):
     period: Indices
 
 
-def find_components(arcs: Arcs) -> Components:
-    label, depth = np.zeros(arcs.n_states, np.uint32), np.empty(arcs.n_states, np.uint32)
-    scratch = np.empty((4, arcs.n_states), np.uint32)
-    _search(arcs.offsets, arcs.targets, label, depth, *scratch)
+def label_components(arcs: Arcs, is_included: Flags) -> tuple[Indices, Indices]:
+    """The component and the search depth of each included state, as if the others were absent.
+
+    The others share one label, which is above every component's.
+    """
+    label = np.where(is_included, np.uint32(0), np.uint32(arcs.n_states + 1))
+    depth = np.empty(arcs.n_states, np.uint32)
+    _search(arcs.offsets, arcs.targets, label, depth, *np.empty((4, arcs.n_states), np.uint32))
     label -= label.min()
-    return Components(label, np.bincount(label), depth)
+    return label, depth
 
 
 @once_per_chain
 def components_of(chain: Chain) -> Components:
-    return find_components(arcs_of(chain))
+    label, depth = label_components(arcs_of(chain), np.ones(chain.n_states, bool))
+    return Components(label, np.bincount(label), depth)
 
 
 @once_per_chain

@@ -1,25 +1,39 @@
 """Gather what there is to say about a chain at a glance."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end
+from chainwalk.core.errors import ChainwalkError
 from chainwalk.core.results import StateVector, largest_first
 from chainwalk.core.wording import counted, listed
-from chainwalk.exact.stationary import is_symmetric, stationary
+from chainwalk.exact.absorption import Absorption, absorption
+from chainwalk.exact.balance import is_symmetric
+from chainwalk.exact.mixing import mixing_time
+from chainwalk.exact.solving.effort import BRIEF, only
+from chainwalk.exact.stationary import stationary
 from chainwalk.ranking.exact import pagerank
 from chainwalk.structure.classification import classify
 
 Rows = list[dict[str, Any]]
+Answer = TypeVar("Answer")
+
+_MOST_ARCS_TO_SOLVE = 5_000_000
+_MOST_STATES_TO_MIX = 1_500
+_ENDINGS_SHOWN = 5
 
 
 @dataclass(frozen=True)
 class Findings:
     """Plain values, fit for JSON. A trap is a recurrent class of a reducible chain with arcs.
 
-    `periods` counts the recurrent classes of each period.
+    `periods` counts the recurrent classes of each period. `endings` are the likeliest recurrent
+    classes from a uniform start, each named by its first state. What is costly is left as None,
+    or empty.
     """
 
     notes: list[str]
@@ -39,6 +53,10 @@ class Findings:
     is_aperiodic: bool
     is_ergodic: bool
     verdict: str
+    mixing_time: int | None
+    steps_to_end: float | None
+    share_in_dead_ends: float | None
+    endings: Rows
     stationary: Rows
     ranking: Rows
 
@@ -61,7 +79,13 @@ def summarize(chain: Chain, *, top: int = 10, progress: bool = False) -> Finding
             for row in largest_first(result.values, top)
         ]
 
-    has_stationary = len(recurrent_sizes) == 1 and not n_dead_ends and is_symmetric(chain)
+    has_stationary = len(recurrent_sizes) == 1 and not n_dead_ends
+    equilibrium = _if_quick(stationary, chain) if has_stationary else None
+    ending = _if_quick(absorption, chain) if len(recurrent_sizes) > 1 else None
+    mixes = has_stationary and found.is_aperiodic and chain.n_states <= _MOST_STATES_TO_MIX
+    verdict = _verdict(chain)
+    if has_stationary and equilibrium is None:
+        verdict += " That takes longer to find here: run `chainwalk stationary`."
     return Findings(
         notes=list(chain.notes),
         n_states=chain.n_states,
@@ -79,10 +103,32 @@ def summarize(chain: Chain, *, top: int = 10, progress: bool = False) -> Finding
         is_irreducible=found.is_irreducible,
         is_aperiodic=found.is_aperiodic,
         is_ergodic=found.is_ergodic,
-        verdict=_verdict(chain),
-        stationary=leading(stationary(chain), "probability") if has_stationary else [],
+        verdict=verdict,
+        mixing_time=_if_quick(lambda chain: int(mixing_time(chain)), chain) if mixes else None,
+        steps_to_end=_if_quick(lambda _: ending.time, chain) if ending else None,
+        share_in_dead_ends=float(ending.probabilities.values @ is_dead_end(chain))
+        if ending
+        else None,
+        endings=_likeliest_endings(ending, min(top, _ENDINGS_SHOWN)) if ending else [],
+        stationary=leading(equilibrium, "probability") if equilibrium else [],
         ranking=leading(pagerank(chain, progress=progress), "score"),
     )
+
+
+def _if_quick(solve: Callable[[Chain], Answer], chain: Chain) -> Answer | None:
+    if len(arcs_of(chain).targets) <= _MOST_ARCS_TO_SOLVE or is_symmetric(chain):
+        with suppress(ChainwalkError), only(BRIEF):
+            return solve(chain)
+    return None
+
+
+def _likeliest_endings(ending: Absorption, top: int) -> Rows:
+    chances = ending.class_probabilities
+    classes = ((ending.classes[number], chances[number]) for number in largest_first(chances, top))
+    return [
+        {"state": members[0], "probability": float(chance), "size": len(members)}
+        for members, chance in classes
+    ]
 
 
 def _verdict(chain: Chain) -> str:

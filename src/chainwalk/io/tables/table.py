@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 import polars as pl
 
 from chainwalk.core.errors import InputError
+from chainwalk.core.numbering import holds_text
 from chainwalk.core.threads import Crew
 from chainwalk.core.wording import listed
 from chainwalk.io.labels import PLAIN_INTEGER
@@ -56,7 +57,7 @@ class Table:
     def holds_numbers(self, column: int) -> bool:
         """Whether at least half of a column's first cells are numbers."""
         cells = self.columns[column].drop_nulls().head(100)
-        if cells.dtype.is_numeric() or cells.dtype not in (pl.String, pl.Categorical):
+        if not holds_text(cells):
             return cells.dtype.is_numeric()
         return 2 * sum(map(looks_numeric, cells)) >= len(cells) > 0
 

@@ -1,0 +1,1 @@
+"""The one linear solver behind every exact answer. `passage` is its front."""

@@ -1,0 +1,143 @@
+"""Floats with an exponent of their own, which neither overflow nor underflow.
+
+The odds of crossing a deep well can be 1e-500 while the answer is an ordinary number. A wide
+number m × 2^(512 e) is stored as the complex number m + e i, only so that numpy can index and
+concatenate it. Arithmetic must go through this module.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chainwalk.core.arrays import Floats, Indices
+from chainwalk.core.compiling import inlined, kernel
+
+Wides = NDArray[np.complex128]
+
+ZERO = complex(0, -math.inf)
+ONE = complex(1, 0)
+_UNIT = 2.0**512
+# Mantissas stay between these, so that the product of two is a normal float.
+_LOW, _HIGH = 2.0**-256, 2.0**256
+
+
+@kernel
+def _rescale(mantissa: float, exponent: float) -> complex:
+    if mantissa == 0:
+        return ZERO
+    while _HIGH <= abs(mantissa) < math.inf:
+        mantissa, exponent = mantissa / _UNIT, exponent + 1
+    while abs(mantissa) < _LOW:
+        mantissa, exponent = mantissa * _UNIT, exponent - 1
+    return complex(mantissa, exponent)
+
+
+@inlined
+def make(mantissa: float, exponent: float) -> complex:
+    if _LOW <= abs(mantissa) < _HIGH:
+        return complex(mantissa, exponent)
+    return _rescale(mantissa, exponent)
+
+
+@inlined
+def times(a: complex, b: complex) -> complex:
+    return make(a.real * b.real, a.imag + b.imag)
+
+
+@inlined
+def over(a: complex, b: complex) -> complex:
+    return make(a.real / b.real, a.imag - b.imag)
+
+
+@inlined
+def plus(a: complex, b: complex) -> complex:
+    if a.imag == b.imag:
+        return make(a.real + b.real, a.imag)
+    if a.imag < b.imag:
+        a, b = b, a
+    return make(a.real + b.real / _UNIT, a.imag) if a.imag - b.imag == 1 else a
+
+
+@inlined
+def to_float(a: complex) -> float:
+    if a.imag == 0:
+        return a.real
+    return math.ldexp(a.real, np.int32(512 * min(max(a.imag, -4.0), 4.0)))  # type: ignore[arg-type]
+
+
+def zeros(shape: int | tuple[int, int]) -> Wides:
+    return np.full(shape, ZERO)
+
+
+def log(values: Wides) -> Floats:
+    """The natural logarithm of each magnitude."""
+    with np.errstate(divide="ignore"):
+        return np.log(abs(values.real)) + values.imag * math.log(_UNIT)
+
+
+def square_root(values: Wides) -> Wides:
+    """The square roots of positive numbers."""
+    roots = widen(np.sqrt(values.real) * np.where(values.imag % 2, _HIGH, 1))
+    roots.imag += values.imag // 2
+    return roots
+
+
+@kernel
+def widen(values: Floats) -> Wides:
+    result = np.empty(len(values), np.complex128)
+    for at in range(len(values)):
+        result[at] = make(values[at], 0.0)
+    return result
+
+
+@kernel
+def narrow(values: Wides) -> Floats:
+    """The nearest floats, which may be 0 or infinite."""
+    result = np.empty(len(values))
+    for at in range(len(values)):
+        result[at] = to_float(values[at])
+    return result
+
+
+@kernel
+def multiply(a: Wides, b: Wides) -> Wides:
+    result = np.empty(len(a), np.complex128)
+    for at in range(len(a)):
+        result[at] = times(a[at], b[at])
+    return result
+
+
+@kernel
+def divide(a: Wides, b: Wides) -> Wides:
+    """Each of `a` over its match in `b`, or over the one number in `b`."""
+    result = np.empty(len(a), np.complex128)
+    for at in range(len(a)):
+        result[at] = over(a[at], b[min(at, len(b) - 1)])
+    return result
+
+
+@kernel
+def add_into(totals: Wides, groups: Indices, values: Wides) -> Wides:
+    """Add each value to the total of its group."""
+    for at in range(len(values)):
+        totals[groups[at]] = plus(totals[groups[at]], values[at])
+    return totals
+
+
+@kernel
+def row_sums(offsets: Indices, weights: Floats) -> Wides:
+    sums = np.empty(len(offsets) - 1, np.complex128)
+    for row in range(len(sums)):
+        total = ZERO
+        for arc in range(offsets[row], offsets[row + 1]):
+            total = plus(total, make(weights[arc], 0.0))
+        sums[row] = total
+    return sums
+
+
+def shares(values: Wides, groups: Indices | None = None) -> Wides:
+    """Each value over the total of its group, or of all."""
+    groups = np.zeros(len(values), np.uint32) if groups is None else groups
+    totals = add_into(zeros(int(groups.max()) + 1), groups, values)
+    return divide(values, totals if len(totals) == 1 else totals[groups])
