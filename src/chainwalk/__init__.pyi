@@ -1,3 +1,4 @@
+from . import datasets as datasets
 from . import models as models
 from .core.chain import Chain as Chain
 from .core.convert import as_chain as as_chain
@@ -37,6 +38,7 @@ from .exact.spectrum import spectral_gap as spectral_gap
 from .exact.stationary import stationary as stationary
 from .exact.stationary import stationary_distributions as stationary_distributions
 from .io.reading import read as read
+from .io.writing import write as write
 from .ranking.exact import pagerank as pagerank
 from .ranking.surfer import pagerank_by_walking as pagerank_by_walking
 from .structure.classification import Classification as Classification

@@ -129,3 +129,10 @@ def test_hit_and_propagate(run):
     assert rows == [{"state": 1, "probability": pytest.approx(2 / 3), "time": None}]
     assert "2.000000000  1" in run("hit - --to 0,3", stdin=RUIN).stdout
     assert "0.6666666667  0" in run("propagate - --start 1 --steps 1e18", stdin=RUIN).stdout
+
+
+def test_convert_writes_what_other_commands_read(run):
+    run("convert - graph.gexf.gz")
+    assert run("rank graph.gexf.gz").stdout == run("rank -").stdout
+    assert "is the input" in run("convert graph.gexf.gz graph.gexf.gz", status=2).stderr
+    assert "--to with one of" in run("convert - graph.xyz", status=2).stderr

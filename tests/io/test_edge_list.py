@@ -118,7 +118,7 @@ def test_options_settle_what_is_ambiguous(read_text):
 
 
 def test_what_was_assumed_is_noted(read_text):
-    notes = "; ".join(read_text("1,2,3\n1,2,1\n2,1,0\n").notes)
+    notes = "; ".join(read_text("1,2,3\n1,2,1\n2,1,0\n2,2,1\n").notes)
     for fact in ("directed (assumed)", "weights from column 2", "1 repeated", "1 edge of weight 0"):
         assert fact in notes
 

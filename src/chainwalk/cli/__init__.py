@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from chainwalk.cli.analyze import analyze
+from chainwalk.cli.convert import convert
 from chainwalk.cli.hit import hit
 from chainwalk.cli.messages import Refusal, in_command_terms, note
 from chainwalk.cli.propagate import propagate
@@ -37,7 +38,7 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 @click.group(
     cls=_Commands,
-    commands=[analyze, hit, propagate, rank, stationary, walk],
+    commands=[analyze, convert, hit, propagate, rank, stationary, walk],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="chainwalk")

@@ -50,6 +50,8 @@ _READING = [
     click.option("--target", metavar="COLUMN", help="The targets' name, or position from 0."),
     click.option("--header/--no-header", default=None, help="Whether row one names the columns."),
     click.option("--separator", metavar="CHARACTER", help="What stands between cells."),
+    click.option("--columns", is_flag=True, help="The matrix goes from column to row."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
     click.option("--largest-class", is_flag=True, help="Keep only the largest class."),
     click.option("--fill-dead-ends", metavar="STATE", help="Link each dead end to this state."),
@@ -67,12 +69,23 @@ def reads_graph(command: Command) -> Command:
     def with_chain(
         file: str, largest_class: bool, fill_dead_ends: str | None, **given: Any
     ) -> None:
-        names = "directed", "weight", "source", "target", "header", "separator", "format"
+        names = [
+            "directed",
+            "weight",
+            "source",
+            "target",
+            "header",
+            "separator",
+            "columns",
+            "sheet",
+            "format",
+        ]
         reading = {name: value for name in names if (value := given.pop(name)) is not None}
         if reading.get("weight", "").lower() == "none":
             reading["weight"] = None
         chain = cw.read(file, **reading)
-        note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
+        if chain.notes:
+            note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
         if fill_dead_ends is not None:
             chain = cw.fill_dead_ends(chain, to=distribution(chain, [fill_dead_ends]))
         command(chain=cw.largest_class(chain) if largest_class else chain, **given)
@@ -86,22 +99,37 @@ def writes_result(command: Command) -> Command:
     @functools.wraps(command)
     def with_output(as_json: bool, output: str | None, **given: Any) -> None:
         path = None if output in (None, "-") else Path(output).expanduser()
-        with suppress(OSError):
-            if path is not None and path.samefile(given["file"]):
-                raise Refusal(f"{path} is the input; choose another name for the output")
-        if path is not None and not path.parent.is_dir():
-            raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
         command(output=Output(path, as_json), **given)
 
-    return _with_options(with_output, _WRITING)
+    return protects_input(_with_options(with_output, _WRITING))
+
+
+def protects_input(command: Command) -> Command:
+    """Refuse, before any work, an output that is the input or that has no folder."""
+
+    @functools.wraps(command)
+    def checked(**given: Any) -> None:
+        for name in filter(None, (given["output"], given.get("destination"))):
+            path = Path(name).expanduser()
+            with suppress(OSError):
+                if path.samefile(Path(given["file"]).expanduser()):
+                    raise Refusal(f"{path} is the input; choose another name for the output")
+            if not path.parent.is_dir():
+                raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
+        command(**given)
+
+    return checked
 
 
 def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
-    """Add options that the help lists after the command's own."""
+    """Add arguments before the command's own, and options after them."""
     own = vars(command).pop("__click_params__", [])
     for option in reversed(options):
         command = option(command)
-    vars(command)["__click_params__"] += own
+    # click lists parameters from the last to the first.
+    arguments = [each for each in own if isinstance(each, click.Argument)]
+    vars(command)["__click_params__"][:0] = arguments
+    vars(command)["__click_params__"] += [each for each in own if each not in arguments]
     return command
 
 

@@ -6,14 +6,16 @@ import numpy as np
 import polars as pl
 
 from chainwalk.core.arrays import Flags
+from chainwalk.core.chain import arcs_of
 from chainwalk.core.column_names import find_column, find_ends, find_numbered_ends, find_weight
 from chainwalk.core.errors import InputError
 from chainwalk.core.numbering import holds_text
 from chainwalk.core.wording import listed, quoted
-from chainwalk.io.labels import number_labels
+from chainwalk.io.labels import are_plain_integers, number_labels
 from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.tables.rows import WHITESPACE, looks_numeric
 from chainwalk.io.tables.table import Table
+from chainwalk.io.writable import Writable
 
 # With this many edges, all ascending, chance is no explanation.
 _SUSPICIOUSLY_MANY = 50
@@ -43,13 +45,15 @@ def graph_from_table(
     for column, role in ((source, "source"), (target, "target"), (weight, "weight")):
         if column is not None and table.columns[column].has_nulls():
             cure = "; fill it in, or pass weight=None" if role == "weight" else ""
+            if role == "target":
+                cure = "; for an adjacency list, pass format='adjlist'"
             row = table.columns[column].is_null().arg_true()[0]
             raise table.error(f"the {role} is missing{cure}", row)
     graph = ParsedGraph(
         number_labels(table.columns[source], table.columns[target]),
         directed=_directions(table, directed),
         notes=[*table.notes],
-        mirrors_merge=True,
+        mirrors_merge=weight is None,
         line_of=table.line_of,
     )
     if any(table.names):
@@ -72,6 +76,31 @@ def refuse_if_ascending(graph: ParsedGraph, table: Table, options: Options) -> N
             f"all {len(sources):,} edges go from a smaller number to a larger, which is how "
             "undirected graphs are often listed; pass directed=False or directed=True"
         )
+
+
+def edges_of(writable: Writable, labels: pl.Series) -> pl.DataFrame:
+    """A chain as a table that reads back without options. A lone state is a loop of weight 0."""
+    arcs, edges = arcs_of(writable.chain), writable.arcs()
+    lone = np.flatnonzero((arcs.out_degrees() == 0) & (arcs.in_degrees() == 0)).astype(np.uint32)
+    edges.vstack(
+        pl.DataFrame({"source": lone, "target": lone, "weight": 0.0 * lone}), in_place=True
+    )
+    if (
+        not labels.dtype.is_integer()
+    ):  # Text is numbered as it appears, so keep the order if possible.
+        later, earlier = (
+            pl.max_horizontal("source", "target"),
+            pl.min_horizontal("source", "target"),
+        )
+        edges = edges.sort(later, earlier, "source", descending=[False, True, False])
+    edges = edges.with_columns(labels.gather(edges[end]).alias(end) for end in ("source", "target"))
+    if not (writable.has_weights or len(lone)):
+        edges = edges.drop("weight")
+    if len(edges) >= _SUSPICIOUSLY_MANY and are_plain_integers(labels):
+        source, target = (pl.col(end).cast(pl.Float64) for end in ("source", "target"))
+        if edges.select((source <= target).all()).item():
+            edges = edges.with_columns(type=pl.lit("Directed"))
+    return edges
 
 
 def _title(table: Table, column: int) -> str:

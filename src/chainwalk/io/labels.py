@@ -1,8 +1,15 @@
 """Ids in a file are labels: ints when every one is a plainly written integer, and else text."""
 
+import json
+from typing import Any
+
 import polars as pl
 
+from chainwalk.core.errors import InputError
 from chainwalk.core.numbering import Ends, holds_text, number_columns, number_objects
+from chainwalk.core.states import States, plain
+from chainwalk.core.wording import quoted
+from chainwalk.io.source import Source
 
 PLAIN_INTEGER = r"(?:0|-?[1-9][0-9]{0,99})"
 
@@ -27,3 +34,43 @@ def number_labels(sources: pl.Series, targets: pl.Series) -> Ends:
         return number_columns(sources.cast(pl.Int64), targets.cast(pl.Int64))
     except pl.exceptions.InvalidOperationError:  # Beyond 64 bits.
         return number_objects(list(map(int, sources)), list(map(int, targets)))
+
+
+def as_states(labels: pl.Series) -> States:
+    """Distinct text labels as states, in their order."""
+    if not are_plain_integers(labels):
+        return States(labels.to_numpy())
+    numbers = labels.cast(pl.Int64, strict=False)
+    return (
+        States.distinct(list(map(int, labels)))
+        if numbers.has_nulls()
+        else States(numbers.to_numpy())
+    )
+
+
+def encode_labels(states: States, *, relabel: bool) -> str:
+    """Labels as JSON, which holds text, numbers, None and tuples of them."""
+
+    def unknown(label: object) -> object:
+        if plain(label) is not label:
+            return plain(label)
+        if relabel:
+            return str(label)
+        raise InputError(
+            f"no file can hold the label {quoted(label)}; pass relabel=True to write it as text"
+        )
+
+    return json.dumps(list(states), default=unknown)
+
+
+def decode_labels(source: Source, text: str, count: int) -> States:
+    def as_tuple(label: Any) -> Any:
+        return tuple(map(as_tuple, label)) if type(label) is list else label
+
+    try:
+        states = States.of(map(as_tuple, json.loads(text)))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise source.error(f"the list of states is damaged ({error})") from None
+    if len(states) != count:
+        raise source.error(f"{len(states):,} labels are listed for {count:,} states")
+    return states

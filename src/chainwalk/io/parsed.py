@@ -26,6 +26,9 @@ class Options:
     target: Column | None = None
     header: bool | None = None
     separator: str | None = None
+    format: str | None = None
+    columns: bool = False
+    sheet: str | None = None
 
 
 @dataclass
@@ -34,6 +37,7 @@ class ParsedGraph:
 
     `directed` is what the file says, of all edges or of each, and None if it says nothing.
     `mirrors_merge` marks a list in which an undirected edge may appear from both of its ends.
+    `is_direction_assumed` marks a direction that is only the format's default.
     `line_of` gives the line of an edge, for messages.
     """
 
@@ -42,6 +46,7 @@ class ParsedGraph:
     directed: bool | Flags | None = None
     notes: list[str] = field(default_factory=list)
     mirrors_merge: bool = False
+    is_direction_assumed: bool = False
     line_of: Callable[[int], int | None] = lambda edge: None
 
 
@@ -51,6 +56,8 @@ def build_chain(graph: ParsedGraph, source: Source, options: Options) -> Chain:
     if len(states) == 0:
         raise source.error("the file holds no states and no edges")
     directed, direction = _choose_direction(graph.directed, options.directed)
+    if graph.is_direction_assumed and options.directed is None:
+        direction = direction.replace(", as the file says", " (assumed)")
     weights = None if options.weight is None else graph.weights
     arcs = arcs_from_edges(
         states,
@@ -58,7 +65,7 @@ def build_chain(graph: ParsedGraph, source: Source, options: Options) -> Chain:
         targets,
         weights,
         directed=directed,
-        mirrors_merge=graph.mirrors_merge and weights is None,
+        mirrors_merge=graph.mirrors_merge,
         place=lambda edge: source.place(graph.line_of(edge)),
     )
     notes = [*graph.notes, direction] + (["unweighted"] if weights is None else [])

@@ -1,15 +1,15 @@
 """Read a graph file of any format."""
 
-from importlib import import_module
 from types import EllipsisType
 
 from chainwalk.core.chain import Chain
 from chainwalk.core.errors import InputError
 from chainwalk.io.parsed import Column, Options, build_chain
+from chainwalk.io.registry import FORMATS, module_of, recognize
 from chainwalk.io.source import Location, Source
 
-# Each format's module under `formats`, which is imported only when it is needed.
-FORMATS = {"edgelist": "edge_list"}
+# These say how to read a table, which a workbook may also hold.
+_TABLE_FORMATS = ("edgelist", "matrix", "adjacency", "adjlist")
 
 
 def read(
@@ -22,6 +22,8 @@ def read(
     target: Column | None = None,
     header: bool | None = None,
     separator: str | None = None,
+    columns: bool = False,
+    sheet: str | None = None,
 ) -> Chain:
     """Read a graph file, plain or compressed. ``chain.notes`` says what was assumed.
 
@@ -36,7 +38,9 @@ def read(
     weight
         The column or attribute that holds the weights, or None to ignore them.
     format
-        Overrides what the file's name and contents suggest.
+        Overrides what the file's name and contents suggest: "edgelist", "adjlist", "matrix",
+        "adjacency" (a matrix whose sums are not checked), "xlsx", "parquet", "mtx", "graphml",
+        "gexf", "gml", "pajek", "dimacs", "json", "dot" or "npz".
     source, target
         The columns of a table that hold the ends of the edges. A column is given by its name,
         or by its position, counted from 0.
@@ -44,6 +48,10 @@ def read(
         Whether the first row of a table names its columns.
     separator
         The character between the cells of a table; a space stands for any white space.
+    columns
+        Whether a matrix table goes from column to row.
+    sheet
+        The sheet of a workbook.
 
     Examples
     --------
@@ -57,7 +65,9 @@ def read(
         raise InputError(f"unknown format {format!r}; the formats are {', '.join(FORMATS)}")
     if isinstance(weight, bool):
         weight = ... if weight else None
-    options = Options(directed, weight, source, target, header, separator)
+    options = Options(directed, weight, source, target, header, separator, format, columns, sheet)
     file = Source(path)
-    reader = import_module(f"chainwalk.io.formats.{FORMATS[format or 'edgelist']}")
-    return build_chain(reader.read(file, options), file, options)
+    is_binary_table = format in _TABLE_FORMATS and file.opening.startswith(("PK\x03", "PAR1\x15"))
+    name = recognize(file) if format is None or is_binary_table else format
+    graph = module_of(name).read(file, options)
+    return graph if isinstance(graph, Chain) else build_chain(graph, file, options)

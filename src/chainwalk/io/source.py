@@ -3,7 +3,9 @@
 import io
 import lzma
 import os
+import re
 import sys
+import zipfile
 import zlib
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -14,6 +16,12 @@ from xopen import xopen
 
 from chainwalk.core.checks import available_memory
 from chainwalk.core.errors import InputError
+from chainwalk.core.wording import listed
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Location = str | os.PathLike[str] | IO[Any]
 
@@ -21,6 +29,10 @@ COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 # Graph files shrink 3 to 50 times. Far more than that, at a size that matters, is a bomb.
 MOST_EXPANSION = 200
 _PIECE = 2**28
+_OPENING = 2**16
+_LINE_FEEDS, _NOT_ASCII = bytes.maketrans(b"\r", b"\n"), bytes([0, *range(128, 256)])
+_DAMAGE = lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstd.ZstdError
+_BESIDE_THE_POINT = re.compile(r"/$|^__MACOSX/|(^|/)(\.|readme|licen[sc]e)[^/]*$", re.I)
 
 
 class Source:
@@ -28,15 +40,20 @@ class Source:
 
     def __init__(self, location: Location) -> None:
         self.name, stored = _load(location)
-        path = PurePath(self.name.lower())
-        self.suffix = (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+        self.suffix = suffix_of(self.name)
+        self._limit = max(
+            len(stored), min(available_memory() // 4, MOST_EXPANSION * len(stored)), _PIECE
+        )
         try:
-            with xopen(io.BytesIO(stored), "rb", threads=0) as stream:
-                self.data = self._read_within_limits(stream, len(stored))
-        except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error) as error:
+            self.data = self._decompress(stored)
+            if self.data.startswith(b"PK\x03\x04"):
+                self._open_zip()
+        except (OSError, EOFError, RuntimeError, *_DAMAGE) as error:
             raise self.error(f"the compressed data is damaged or cut short ({error})") from None
         if not self.data:
             raise self.error("the file is empty")
+        # Enough to recognise a format by its ASCII keywords, whatever the encoding.
+        self.opening = self.data[:_OPENING].translate(_LINE_FEEDS, _NOT_ASCII).decode()
 
     @cached_property
     def text(self) -> str:
@@ -54,19 +71,42 @@ class Source:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(self.place(line) + message)
 
-    def _read_within_limits(self, stream: IO[bytes], stored_size: int) -> bytes:
-        limit = max(stored_size, min(available_memory() // 4, MOST_EXPANSION * stored_size), _PIECE)
+    def _decompress(self, stored: bytes) -> bytes:
         pieces, size = [], 0
-        while piece := stream.read(max(_PIECE, stored_size) + 1):
-            pieces.append(piece)
-            size += len(piece)
-            if size > limit:
-                raise self.error(
-                    f"the file expands to over {limit / 1e9:.1f} GB, past the limit of "
-                    f"{MOST_EXPANSION} times its size or a quarter of the available memory; "
-                    "if it is sound, decompress it first"
-                )
+        with xopen(io.BytesIO(stored), "rb", threads=0) as stream:
+            while piece := stream.read(max(_PIECE, len(stored)) + 1):
+                pieces.append(piece)
+                size += len(piece)
+                self._require_within_limit(size)
         return b"".join(pieces)
+
+    def _open_zip(self) -> None:
+        """Take the one file out of a zip, unless the zip is itself a workbook or an .npz."""
+        with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+            self._require_within_limit(sum(entry.file_size for entry in archive.infolist()))
+            names = [name for name in archive.namelist() if not _BESIDE_THE_POINT.search(name)]
+            if "[Content_Types].xml" in names or all(name.endswith(".npy") for name in names):
+                return
+            if len(names) > 1:
+                raise self.error(f"the zip holds several files ({listed(names)}); unpack it")
+            self.suffix, self.data = suffix_of(names[0]), self._decompress(archive.read(names[0]))
+        if self.data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(self.data)) as inner:
+                self._require_within_limit(sum(entry.file_size for entry in inner.infolist()))
+
+    def _require_within_limit(self, size: int) -> None:
+        if size > self._limit:
+            raise self.error(
+                f"the file expands to over {self._limit / 1e9:.1f} GB, past the limit of "
+                f"{MOST_EXPANSION} times its size or a quarter of the available memory; "
+                "if it is sound, decompress it first"
+            )
+
+
+def suffix_of(name: str) -> str:
+    """The suffix that tells a file's format, in lower case: '.csv' for 'links.CSV.gz'."""
+    path = PurePath(name.lower())
+    return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
 
 
 def _load(location: Location) -> tuple[str, bytes]:

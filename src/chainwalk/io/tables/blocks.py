@@ -57,7 +57,8 @@ def _parse_by_rows(layout: Layout, block: slice, width: int) -> pl.DataFrame:
         if len(row.cells) > width:
             raise RowError(
                 f"{counted(len(row.cells), 'field')}, where the table has {width}; "
-                "a name that holds the separator needs quotes",
+                "quote a name that holds the separator, or for an adjacency list pass "
+                "format='adjlist'",
                 row.start,
             )
         rows.append([cell or None for cell in row.cells] + [None] * (width - len(row.cells)))
@@ -80,7 +81,7 @@ def _parse_regular(
         text = text.replace("\t", separator)
     frame = _parse(text, separator, width, integers)
     if layout.separator == WHITESPACE and (frame is None or _has_gaps(frame)) and not has_quotes:
-        frame = _parse(_squeeze(text, separator), separator, width, integers)
+        frame = _parse(squeeze(text, separator), separator, width, integers)
     if frame is None or frame[:, -1].null_count() < len(frame):
         return None
     frame = frame[:, :-1]
@@ -132,7 +133,7 @@ def _has_gaps(frame: pl.DataFrame) -> bool:
     )
 
 
-def _squeeze(text: str, blank: str) -> str:
+def squeeze(text: str, blank: str) -> str:
     while blank * 2 in text:
         text = text.replace(blank * 2, blank)
     return text.replace("\n" + blank, "\n").removeprefix(blank)

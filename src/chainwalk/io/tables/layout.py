@@ -108,8 +108,11 @@ class Layout:
         if looks_numeric(row.cells[0]) or not row.cells[0]:
             return False
         if len(row.cells) == 1:
-            mixed = self.separator == "\t" and len(row.cells[0].split()) == self.width
-            return not mixed or self._stands_apart(row, below)
+            # One cell that another separator would split may be a row, and this the wrong guess.
+            splits_otherwise = re.search(r"[;,|\t]\S", row.cells[0]) or (
+                self.separator == "\t" and len(row.cells[0].split()) == self.width
+            )
+            return not splits_otherwise or self._stands_apart(row, below)
         if len(row.cells) != self.width:
             return self._stands_apart(row, below) or (self._numbered and self.separator == " ")
         return self._numbered and not any(map(looks_numeric, below.cells))
@@ -129,6 +132,9 @@ def find_layout(text: str, is_header: HeaderTest, separator: str | None = None) 
             layouts.append(Layout(text, candidate, is_header))
         except RowError as fault:  # Quotes may close properly under the true separator alone.
             faults.append(fault)
+    named = [each for each in layouts if each.head and is_header(each.head[0].cells)]
+    if named and _share_of_rows_split(named[0]) > 0.5:
+        return named[0]
     best = max(layouts, key=_share_of_rows_split, default=None)
     if best is None or (faults and not _explains_quotes(best)):
         raise faults[0]

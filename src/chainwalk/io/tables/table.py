@@ -48,7 +48,10 @@ class Table:
         return len(self.columns[0])
 
     def error(self, message: str, row: int | None = None) -> InputError:
-        return self.source.error(message, None if row is None else self.line_of(row))
+        line = None if row is None else self.line_of(row)
+        if row is not None and line is None:
+            message = f"row {row} (counting from 0): {message}"
+        return self.source.error(message, line)
 
     def numbers(self, column: int) -> pl.Series:
         """A column as floats, with null for an empty cell."""
@@ -73,8 +76,6 @@ def read_layout(source: Source, options: Options, is_header: HeaderTest) -> Layo
         raise source.error(str(fault), _line_at(source.text, fault.offset)) from None
     if not layout.head:
         raise source.error("the file is empty, apart from comments and blank lines")
-    if max(len(row.cells) for row in layout.head) > MOST_COLUMNS:
-        raise source.error(f"the table has more than {MOST_COLUMNS:,} columns")
     return layout
 
 
@@ -103,6 +104,8 @@ def names_in_comments(layout: Layout, is_header: HeaderTest) -> list[str] | None
 def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[Row]) -> Table:
     """Parse the whole text from the first row of `body`, which is the rest of `layout.head`."""
     text, width = layout.text, max(layout.width, len(names))
+    if width > MOST_COLUMNS:
+        raise source.error(f"the table has more than {MOST_COLUMNS:,} columns")
     if not body:
         raise source.error("the file has a header and no rows")
     is_integer = re.compile(PLAIN_INTEGER).fullmatch
@@ -134,6 +137,16 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
     columns = pl.concat(frames, how="vertical_relaxed", rechunk=False).get_columns()
     padded = [*names, *[""] * (width - len(names))]
     return Table(source, padded, columns, notes, layout.comments, layout.separator, line_of)
+
+
+def read_ragged_rows(source: Source, options: Options) -> list[list[str]]:
+    """The filled cells of each row, where rows may have any length."""
+    layout = read_layout(source, options, lambda cells: False)
+    rows = split_rows(source.text, layout.separator, layout.is_comment)
+    try:
+        return [[cell for cell in row.cells if cell] for row in rows][bool(options.header) :]
+    except RowError as fault:
+        raise source.error(str(fault), _line_at(source.text, fault.offset)) from None
 
 
 def _all_cells(rows: list[Row], column: int, test: Callable[[str], object]) -> bool:

@@ -4,19 +4,20 @@ from typing import IO
 
 import polars as pl
 
+from chainwalk.io.writable import pieces
+
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _FORMULA = r"'*[=+\-@\t\r]"
 _NEEDS_QUOTES = r'["\n\r\t,;| ]|^[#%]|^$'
-_ROWS_AT_ONCE = 2**20
 
 
 def write_table(stream: IO[bytes], table: pl.DataFrame, separator: str) -> None:
     text = pl.col(pl.String).str.replace(f"^({_FORMULA})", "'$1")
     in_quotes = '"' + text.str.replace_all('"', '""', literal=True) + '"'
     cells = pl.when(text.str.contains(_NEEDS_QUOTES)).then(in_quotes).otherwise(text).name.keep()
-    for first in range(0, max(len(table), 1), _ROWS_AT_ONCE):
-        rows = table.slice(first, _ROWS_AT_ONCE).with_columns(cells)
-        lines = rows.write_csv(separator=separator, quote_style="never", include_header=first == 0)
+    for number, piece in enumerate(pieces(table)):
+        rows = piece.with_columns(cells)
+        lines = rows.write_csv(separator=separator, quote_style="never", include_header=number == 0)
         stream.write(lines.encode())
 
 

@@ -1,0 +1,1 @@
+"""chainwalk as a networkx backend: ``nx.pagerank(G, backend="chainwalk")``."""

@@ -1,0 +1,21 @@
+"""Adjacency lists: each row is a state, and then its targets."""
+
+import numpy as np
+import polars as pl
+
+from chainwalk.io.labels import number_labels
+from chainwalk.io.parsed import Options, ParsedGraph
+from chainwalk.io.source import Source
+from chainwalk.io.tables.table import read_ragged_rows
+
+
+def read(source: Source, options: Options) -> ParsedGraph:
+    rows = read_ragged_rows(source, options)
+    # Pairing each row's first cell with all its cells also numbers a state that has no targets.
+    lengths = pl.Series([len(row) for row in rows])
+    cells = pl.Series([cell for row in rows for cell in row], dtype=pl.String)
+    firsts = (lengths.cum_sum() - lengths).to_numpy()
+    ends = number_labels(cells.gather(firsts.repeat(lengths)), cells)
+    sources, targets = (np.delete(end, firsts) for end in (ends.sources, ends.targets))
+    edges = ends._replace(sources=sources, targets=targets)
+    return ParsedGraph(edges, notes=["an adjacency list"], mirrors_merge=True)
