@@ -44,3 +44,8 @@ def test_a_bare_matrix_is_stochastic_or_whole():
 def test_what_is_no_graph_is_refused(given, message):
     with pytest.raises(cw.InputError, match=message):
         cw.as_chain(given)
+
+
+def test_a_multigraphs_edge_keys_are_not_weights():
+    edges = nx.MultiDiGraph([(0, 1), (1, 0), (0, 1)]).edges
+    assert arcs(cw.Chain.from_edges(edges)) == {(0, 1): 2, (1, 0): 1}

@@ -90,3 +90,8 @@ def test_the_long_run_of_a_real_crawl_is_unchanged_by_a_step():
     shares = cw.long_run(chain)
     assert (len(cw.stationary_distributions(chain)), shares.method) == (88_050, "elimination")
     assert_close([shares.values.sum(), *(shares.values @ chain.matrix)], [1, *shares], rtol=1e-10)
+
+
+def test_targets_may_be_a_mask():
+    ruin = cw.models.gamblers_ruin(4)
+    assert_close(cw.hitting_probability(ruin, [False] * 4 + [True]), np.arange(5) / 4)

@@ -22,6 +22,8 @@ from strategies import chains
         (cw.lazy(cw.models.ehrenfest(3_000)), 1 / 3_000),
         (cw.models.bernoulli_counter(50, 0.25), 0.25),
         (cw.models.ring_walk(6), 0),
+        (cw.models.bernoulli_counter(3_000, 0.5), 0.5),
+        (cw.models.queue(2_999, 0.1, 0.4), 0.5 - 0.4 * math.cos(math.pi / 3_000)),
         (graph("0>0 1>1"), 0),
     ],
 )
@@ -47,7 +49,9 @@ def test_the_mixing_time_is_the_first_step_within_the_distance(chain):
 
 
 def test_a_slow_chain_mixes_after_its_closed_form_time():
-    assert_close(float(cw.mixing_time(cw.models.binary_channel(1e-30))), math.log(2) / 2e-30)
+    bound = cw.mixing_time(cw.models.binary_channel(1e-30))
+    assert not bound.is_exact
+    assert 1 <= bound / (math.log(2) / 2e-30) <= 1 + 2e-9
 
 
 def test_a_large_reversible_chain_gets_a_bound_and_a_start_the_exact_time():
@@ -62,6 +66,11 @@ def test_what_never_mixes_is_refused():
         cw.mixing_time(cw.models.ring_walk(4))
     with pytest.raises(cw.InputError, match="start="):
         cw.mixing_time(tangle(2_100))
+
+
+def test_a_gap_lost_in_rounding_is_refused():
+    with pytest.raises(cw.ConvergenceError, match="too sensitive"):
+        cw.spectral_gap(graph("0>0:1e-18 0>1 1>2 2>0"))
 
 
 def test_entropy_rate():

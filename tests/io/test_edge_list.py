@@ -61,6 +61,9 @@ def test_a_table_as_people_save_it(read_text, contents):
         ("node1,node2\nnode2,node3\n", [("node1", "node2"), ("node2", "node3")]),
         ('5" disk,"a,""b""\nc"\n', [('5" disk', 'a,"b"\nc')]),
         ('"Weird Al" Y\tb\n', [('"Weird Al" Y', "b")]),
+        ("1,2.0\n2,1.0\n2,3.0\n", [(1, 2), (2, 1), (2, 3)]),
+        (",a,b\n,b,c\n", [("a", "b"), ("b", "c")]),
+        ("1,2\n#N/A,1\n2,1\n", [("1", "2"), ("#N/A", "1"), ("2", "1")]),
         ("x^y,b\n", [("x^y", "b")]),
         ("source,target,timestamp\n1,2,1700000000\n", [(1, 2)]),
         ("# Undirected graph: g.txt\n# FromNodeId\tToNodeId\n1\t2\n2\t1\n", [(1, 2), (2, 1)]),
@@ -93,6 +96,7 @@ ASCENDING = "".join(f"{state} {state + 1}\n" for state in range(50))
         ("# c\na,b,1\nb,c,-3\n", "line 3: weight -3 on the edge 'b' -> 'c' is negative"),
         ("a,b,1\nb,c,2\nc,d,lots\n", "line 3: 'lots' is not a number"),
         ("a\tb\t1,234\nb\tc\t5\n", "line 1: the comma in '1,234' may mark"),
+        ("a;b;3\nb;c;1.500\n", "line 2: the point in '1.500' may mark"),
         ('a,b\nb,"c\nc,d\n', "line 2: a quote is opened"),
         ("New York Oslo\nSan Jose Rome\n", "quote them"),
         ("source,target,stars\na,b,4\n", "weight='stars'"),
@@ -121,6 +125,7 @@ def test_what_was_assumed_is_noted(read_text):
     notes = "; ".join(read_text("1,2,3\n1,2,1\n2,1,0\n2,2,1\n").notes)
     for fact in ("directed (assumed)", "weights from column 2", "1 repeated", "1 edge of weight 0"):
         assert fact in notes
+    assert "'#tag,a'" in read_text("a,b\n#tag,a\n").notes[1]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_one_chord_on_a_long_ring_shows():
 
 @given(
     chains() | chains(WILD),
-    st.sampled_from([0, 1e-9, 0.5, 0.85, 0.99, 0.9999]),
+    st.sampled_from([0, 1e-9, 0.5, 0.85, 0.99, 0.9999, 0.9999999, 1 - 1e-15]),
     st.sampled_from([1e-2, 1e-10]),
     st.data(),
 )
@@ -63,6 +63,13 @@ def test_a_hub_of_a_million_arcs_does_not_loosen_the_bound():
     star = cw.Chain.from_edges(np.c_[0 * leaves, leaves], directed=False)
     ranks = cw.pagerank(star, tol=1e-13)
     assert abs(ranks[0] - (0.85 + 0.15 / n) / 1.85) <= ranks.error_bound <= 1e-13
+
+
+def test_a_damping_near_1_on_a_graph_too_tangled_to_eliminate():
+    chain = tangle(60_000, degree=12)
+    ranks = cw.pagerank(chain, damping=1 - 1e-12)
+    assert 0 < ranks.error_bound <= 1e-10
+    assert abs(ranks.values - cw.stationary(chain).values).sum() < 2e-10
 
 
 def test_the_postgresql_manual():

@@ -87,3 +87,10 @@ def test_a_short_run_on_a_large_expander_is_not_flagged_and_ignores_workers():
         cw.estimate_stationary(chain, steps=5_000, walkers=300, rng=0, workers=w) for w in (1, 3)
     ]
     assert np.array_equal(runs[0].values, runs[1].values)
+
+
+def test_an_event_too_rare_for_the_run_is_flagged_and_not_called_certain():
+    with pytest.warns(cw.MixingWarning, match="where g differs"):
+        average = cw.time_average(cw.models.queue(60, 0.3, 0.4), {60: 1}, start=0, rng=0)
+    assert average.interval()[1] > cw.stationary(cw.models.queue(60, 0.3, 0.4))[60]
+    assert cw.time_average(STICKY, lambda state: 3, rng=0).stderr < 1e-14

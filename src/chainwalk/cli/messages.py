@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import AbstractContextManager
 
 import click
 
@@ -18,12 +19,13 @@ _COMMAND_TERMS = {
     r"relabel=True": "--relabel",
     r"format= with one": "--to with one",
     r"(weight|source|target|format|separator|sheet|method|start)=": r"--\1=",
+    r"or lazy\(chain\)": "or --method=exact",
     r"tol\b": "--tol",
     r"largest_class": "--largest-class",
     r"fill_dead_ends": "--fill-dead-ends",
     r"pagerank": "`chainwalk rank`",
     r"stationary_distributions": "--all",
-    r"long_run": "--start",
+    r"long_run": "`chainwalk stationary --start`",
     r"stationary(?= for)": "--method=exact",
 }
 
@@ -50,3 +52,10 @@ def note(message: str) -> None:
 
 def shows_progress() -> bool:
     return sys.stderr.isatty()
+
+
+def working(title: str) -> AbstractContextManager[object]:
+    """Show on a terminal that work of unknown length is going on."""
+    from chainwalk.core.threads import Crew
+
+    return Crew(progress=shows_progress(), title=title)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import chainwalk as cw
-from chainwalk.cli.messages import Refusal, note
+from chainwalk.cli.messages import Refusal, note, working
 from chainwalk.cli.output import Output
 
 if TYPE_CHECKING:
@@ -83,7 +83,8 @@ def reads_graph(command: Command) -> Command:
         reading = {name: value for name in names if (value := given.pop(name)) is not None}
         if reading.get("weight", "").lower() == "none":
             reading["weight"] = None
-        chain = cw.read(file, **reading)
+        with working("Reading") if file != "-" else nullcontext():
+            chain = cw.read(file, **reading)
         if chain.notes:
             note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
         if fill_dead_ends is not None:

@@ -8,7 +8,7 @@ import click
 
 import chainwalk as cw
 from chainwalk.cli import options
-from chainwalk.cli.messages import Refusal, shows_progress
+from chainwalk.cli.messages import Refusal, shows_progress, working
 from chainwalk.cli.output import Output
 from chainwalk.core.wording import counted
 
@@ -68,5 +68,6 @@ def stationary(
     elif first:
         title, result = "Long-run share of time from the start", cw.long_run(chain, first, tol=tol)
     else:
-        result = cw.stationary(chain, tol=tol)
+        with working("Solving"):
+            result = cw.stationary(chain, tol=tol)
     output.write_result(title, result, "distribution", "probability", top, further)

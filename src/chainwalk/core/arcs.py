@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from chainwalk.core.arrays import Floats, Indices, Integers, read_only
-from chainwalk.core.compiling import add_exactly, kernel
+from chainwalk.core.compiling import add_exactly, inlined, kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.threads import spans
 
@@ -99,21 +99,26 @@ def tally(positions: Indices, counts: Any) -> None:
         counts[position] += 1
 
 
+@inlined
+def scaled_sum(weights: Floats, first: int, last: int) -> tuple[float, float]:
+    """A sum times a power of two that keeps it finite, to within one rounding; and that power."""
+    largest = 0.0
+    for arc in range(first, last):
+        largest = max(largest, weights[arc])
+    scale = 2.0**-64 if largest > 1e280 else 1.0
+    total = lost = 0.0
+    for arc in range(first, last):
+        total, rounding = add_exactly(total, weights[arc] * scale)
+        lost += rounding
+    return total + lost, scale
+
+
 @kernel
 def normalize_rows(offsets: Indices, weights: Floats, probabilities: Floats) -> None:
-    """Divide each row by its sum, to within two roundings however long the row or large the sum."""
+    """Divide each row by its sum."""
     for state in range(len(offsets) - 1):
-        first, last = offsets[state], offsets[state + 1]
-        largest = 0.0
-        for arc in range(first, last):
-            largest = max(largest, weights[arc])
-        scale = 2.0**-64 if largest > 1e280 else 1.0
-        total = lost = 0.0
-        for arc in range(first, last):
-            total, rounding = add_exactly(total, weights[arc] * scale)
-            lost += rounding
-        total += lost
-        for arc in range(first, last):
+        total, scale = scaled_sum(weights, offsets[state], offsets[state + 1])
+        for arc in range(offsets[state], offsets[state + 1]):
             probabilities[arc] = weights[arc] * scale / total
 
 

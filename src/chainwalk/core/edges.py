@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Number
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,9 @@ def split_edges(edges: Any) -> tuple[Ends, Floats | None]:
         return _split_array(edges)
     if isinstance(edges, str | bytes) or not isinstance(edges, Iterable):
         raise InputError(f"edges must be rows, an array or a data frame, not {quoted(edges)}")
-    if isinstance(edges, dict):
+    if type(edges).__name__.endswith("MultiEdgeView"):  # networkx's third item would be a key.
+        edges = cast(Any, edges)(data=True)
+    elif isinstance(edges, dict):
         edges = [(*_as_row(pair, 0), weight) for pair, weight in edges.items()]
     return _split_rows(edges)
 

@@ -87,9 +87,11 @@ class States(Sequence[State]):
         return np.fromiter(map(self.index, labels), np.int64)
 
     def select(self, wanted: State | Iterable[State]) -> Integers:
-        """The positions of one state, or of each in a collection of states."""
+        """The positions of one state, of each in a collection, or of a mask's true entries."""
         if wanted in self or isinstance(wanted, str | bytes) or not isinstance(wanted, Iterable):
             return np.array([self.index(wanted)])
+        if isinstance(wanted, list | np.ndarray) and len(wanted) == len(self) and _is_mask(wanted):
+            return np.flatnonzero(wanted)
         return self.positions(wanted)
 
     @cached_property
@@ -148,6 +150,10 @@ class States(Sequence[State]):
 
     def __repr__(self) -> str:
         return f"[{listed(self, most=12)}]"
+
+
+def _is_mask(labels: Iterable[State]) -> bool:
+    return all(isinstance(label, bool | np.bool_) for label in labels)
 
 
 def _holds_integers(labels: States | NDArray[Any] | list[State] | range) -> bool:

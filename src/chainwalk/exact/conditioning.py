@@ -32,8 +32,8 @@ def conditional(
 ) -> StateVector:
     """The distribution at `time`, given a state or a set of states at each of some other times.
 
-    `start` is the distribution at time 0 before anything is given; None is uniform. It has no
-    effect once a single state is given at or before `time`.
+    `start` is the distribution at time 0 before anything is given; None is uniform. Once a single
+    state is given at or before `time`, it matters only in that it must allow that state.
 
     Raises
     ------

@@ -10,7 +10,8 @@ from chainwalk.core.chain import transitions_of
 from chainwalk.core.checks import require_memory, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import StateFunction, as_function
-from chainwalk.core.errors import InputError
+from chainwalk.core.errors import ConvergenceError, InputError
+from chainwalk.core.results import StateVector
 from chainwalk.exact.propagation import require_steppable
 from chainwalk.exact.stationary import stationary
 
@@ -28,17 +29,20 @@ def autocorrelation(chain: ChainLike, g: StateFunction, lags: int) -> Floats:
     chain, lags = as_chain(chain), whole_number("lags", lags)
     require_memory(8 * lags, f"{lags:,} correlations", "ask for fewer lags")
     require_steppable(transitions_of(chain), lags)
-    probabilities = stationary(chain).values
+    equilibrium = stationary(chain)
+    probabilities = equilibrium.values
     values = as_function(chain.states, g, "g")(np.arange(chain.n_states))
     values = values - values[probabilities.argmax()]  # So that a large offset costs no digits.
     values -= probabilities @ values
     if not values[probabilities > 0].any():
         raise InputError("g is constant in equilibrium, so it has no autocorrelation")
+    values /= abs(values).max()  # So that squares stay in range.
     matrix: Sparse = transitions_of(chain).to_sparse()
     weighted, covariances = probabilities * values, np.empty(lags + 1)
     for lag in range(lags + 1):
         covariances[lag] = weighted @ values
         values = matrix @ values
+    _require_resolved(equilibrium, covariances[0], "g's variance")
     return covariances / float(covariances[0])
 
 
@@ -60,7 +64,10 @@ def entropy_rate(chain: ChainLike, *, base: float = 2) -> float:
     rest = np.bincount(sources, np.where(is_major, 0, chances))
     logs = np.log(chances, out=np.zeros_like(chances), where=chances > 0)
     logs[is_major] = np.log1p(-rest[sources[is_major]])
-    return abs(float(stationary(chain).values[sources] @ (chances * logs))) / math.log(base)
+    equilibrium, entropies = stationary(chain), abs(np.bincount(sources, chances * logs))
+    rate = float(equilibrium.values @ entropies)
+    _require_resolved(equilibrium, rate / entropies.max() if rate else 1, "the entropy rate")
+    return rate / math.log(base)
 
 
 def is_independent(chain: ChainLike) -> bool:
@@ -76,3 +83,11 @@ def is_independent(chain: ChainLike) -> bool:
         return False
     targets, chances = (part.reshape(transitions.n_states, -1) for part in transitions[1:])
     return bool((targets == targets[0]).all() and np.allclose(chances, chances[0], 1e-9, 0))
+
+
+def _require_resolved(equilibrium: StateVector, share: float, subject: str) -> None:
+    """Refuse a mean that is too small a `share` of its largest term for an L1 bound to settle."""
+    if (equilibrium.error_bound or 0) > 1e-6 * share:
+        raise ConvergenceError(
+            f"{subject} rests on states whose probabilities are below the error of iteration"
+        )

@@ -16,6 +16,7 @@ from chainwalk.core.errors import ConvergenceError, InputError, NoLimitError
 from chainwalk.exact.propagation import most_steps, require_steppable, squares, trajectory
 from chainwalk.exact.reversal import is_reversible
 from chainwalk.exact.solving import wide
+from chainwalk.exact.solving.effort import efforts
 from chainwalk.exact.spectrum import spectral_gap
 from chainwalk.exact.stationary import equilibrium_of, stationary
 from chainwalk.structure.classification import classify, require_one_stationary
@@ -111,17 +112,20 @@ def _by_squaring(chain: Chain, rows: Floats, distance: float) -> MixingTime:
         return MixingTime(0)
     too_few: deque[tuple[int, Floats]] = deque(maxlen=_BITS_KEPT)
     powers = squares(transitions_of(chain).to_sparse().toarray())
-    for bit, power in enumerate(islice(powers, _MOST_SQUARINGS)):
+    squarings = int(min(_MOST_SQUARINGS, efforts.get()[-1].dense_work / chain.n_states**3))
+    for bit, power in enumerate(islice(powers, squarings)):
         if _distance(rows @ power if rows.ndim == 1 else power, goal) <= allowed:
             break
         too_few.append((bit, power))
     else:
-        raise ConvergenceError("the mixing time is beyond 1e300 steps")
+        raise ConvergenceError(f"the mixing time is beyond 2^{squarings - 1} steps")
     steps = 0
     for bit, power in reversed(too_few):
         if _distance(later := rows @ power, goal) > allowed:
             rows, steps = later, steps + 2**bit
-    return MixingTime(steps + 2 ** (too_few[0][0] if too_few else 0))
+    if too_few and too_few[0][0] > 0:
+        return MixingTime(steps + steps // 10**9, is_exact=False)
+    return MixingTime(steps + 1)
 
 
 def _by_stepping(chain: Chain, start: Floats, distance: float) -> MixingTime:

@@ -19,12 +19,13 @@ from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import StateVector
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, spans
 from chainwalk.structure.reach import reachable_from
 
 MOST_STATES_SQUARED = 6_000
 # Rough costs, by which the quicker method is chosen and a hopeless request is refused.
-_SECONDS_PER_ARC, _SECONDS_PER_CALL, _SECONDS_PER_DENSE_PRODUCT = 2e-9, 5e-6, 3e-11
+_SECONDS_PER_ARC, _SECONDS_PER_CALL, _SECONDS_PER_DENSE_PRODUCT = 1e-9, 5e-6, 3e-11
+_PRODUCTS_PER_CALL = 2**33  # Between two chances to answer Ctrl-C.
 _MOST_SECONDS = 10_000
 
 
@@ -51,7 +52,8 @@ def propagate(
     current = values[reached]
     if _squaring_is_quicker(arcs, steps):
         method = "repeated squaring"
-        for factor in _factors_of_power(arcs.to_sparse().toarray(), steps):
+        matrix = arcs.to_sparse()
+        for factor in _factors_of_power(matrix if len(reached) > 300 else matrix.toarray(), steps):
             current = current @ factor
     else:
         method = "sparse products"
@@ -161,6 +163,8 @@ def _product(a: Any, b: Any) -> Sparse | Floats:
             product = a @ b
             return scipy.sparse.diags_array(1 / product.sum(axis=1)) @ product
         a, b = a.toarray(), b.toarray()
-    product = a @ b
+    product = np.empty((n, n))
+    for rows in spans(n, max(1, _PRODUCTS_PER_CALL // n**2)):
+        product[rows] = a[rows] @ b
     product /= product.sum(axis=1, keepdims=True)
     return product

@@ -40,8 +40,10 @@ def reverse(chain: ChainLike) -> Chain:
     """
     chain = as_chain(chain)
     require_irreducible(chain, "the time reversal")
+    if chain.n_states == 1:
+        return chain
     arcs, equilibrium = arcs_of(chain), equilibrium_of(chain)
-    if equilibrium.error > 1e-3 * wide.narrow(equilibrium.probabilities).min():
+    if equilibrium.error > 1e-6 * wide.narrow(equilibrium.probabilities).min():
         raise ConvergenceError(
             "the graph is too tangled to eliminate, and iteration leaves its smallest stationary "
             "probabilities, which the reversal divides by, too uncertain"

@@ -53,22 +53,22 @@ def _gap_of(chain: Chain) -> float:
     if chain.n_states == 1:
         return 1.0
     matrix, is_symmetric = _similar_matrix(chain)
-    is_small = chain.n_states <= MOST_DENSE_STATES
-    if is_symmetric and not is_small and (gap := _gap_by_inversion(chain)) is not None:
+    if is_symmetric and (abs(np.subtract(*matrix.nonzero())) <= 1).all():
+        direct, error = _tridiagonal_gap(matrix)
+    elif chain.n_states <= MOST_DENSE_STATES:
+        direct, error = _dense_gap(matrix, is_symmetric)
+    elif is_symmetric and found.is_irreducible and (gap := _gap_by_inversion(chain)):
         return gap
-    direct, error = (_dense_gap if is_small else _sparse_gap)(matrix, is_symmetric)
+    else:
+        direct, error = _sparse_gap(matrix, is_symmetric)
     if error <= _RELATIVE_ACCURACY * direct:
         return direct
     # Inversion sees only the eigenvalues near ±1, so it must agree with the direct estimate.
-    if (
-        error < 1e-9
-        and (gap := _gap_by_inversion(chain)) is not None
-        and gap <= direct + 10 * error
-    ):
+    if error < 1e-9 and (gap := _gap_by_inversion(chain)) and abs(gap - direct) <= 10 * error:
         return gap
     raise ConvergenceError(
         "the second eigenvalue is too sensitive to rounding, or too close to others, to be found "
-        "reliably; call mixing_time or distance_to_stationary, which do not need it"
+        "reliably; call mixing_time with start=, which does not need it"
     )
 
 
@@ -90,6 +90,15 @@ def _similar_matrix(chain: Chain) -> tuple[Sparse, bool]:
 def _gap_among(eigenvalues: Floats) -> float:
     others = np.delete(eigenvalues, abs(eigenvalues - 1).argmin())
     return float(1 - abs(others).max())
+
+
+def _tridiagonal_gap(matrix: Sparse) -> tuple[float, float]:
+    """For a birth–death chain, whose eigenvalues crowd too closely for iteration."""
+    n, diagonals = matrix.shape[0], (matrix.diagonal(), matrix.diagonal(1))
+    lowest, second = (
+        scipy.linalg.eigvalsh_tridiagonal(*diagonals, "i", (rank, rank))[0] for rank in (0, n - 2)
+    )
+    return float(1 - max(abs(lowest), abs(second))), 1e-13
 
 
 def _dense_gap(matrix: Sparse, is_symmetric: bool) -> tuple[float, float]:
@@ -134,8 +143,9 @@ def _gap_by_inversion(chain: Chain) -> float | None:
     except scipy.sparse.linalg.ArpackError:
         return None
     shortfall = 1 / largest * wide.narrow(wide.divide(np.array([wide.ONE]), scale))[0]
-    # This is 1 − |1 − shortfall|, written so that nothing cancels.
-    return float((2 * shortfall.real - abs(shortfall) ** 2) / (1 + abs(1 - shortfall)))
+    # This is 1 − |1 − shortfall|, written so that it cancels only far from the real axis.
+    gap = float((2 * shortfall.real - abs(shortfall) ** 2) / (1 + abs(1 - shortfall)))
+    return gap if gap > 1e-4 * abs(shortfall) else None
 
 
 def _inverse_of(chain: Chain) -> Callable[[Floats], Wides] | None:

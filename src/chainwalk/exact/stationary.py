@@ -20,7 +20,7 @@ from chainwalk.core.checks import fraction
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.results import StateVector
 from chainwalk.core.wording import counted
-from chainwalk.exact.balance import balance_of
+from chainwalk.exact.balance import balance_of, is_symmetric
 from chainwalk.exact.solving import wide
 from chainwalk.exact.solving.passage import DEFAULT_TOL, Passage, method_for
 from chainwalk.exact.solving.wide import Wides
@@ -128,16 +128,17 @@ def _equilibria_found(chain: Chain) -> list[Equilibrium]:
 def equilibrium_of(chain: Chain, tol: float = DEFAULT_TOL) -> Equilibrium:
     found, tol = _equilibria_found(chain), fraction("tol", tol, zero=False)
     if not found or found[-1].error > tol:
-        found.append(_find_equilibrium(chain, tol))
+        found.append(find_equilibrium(chain, tol))
     return found[-1]
 
 
-def _find_equilibrium(chain: Chain, tol: float) -> Equilibrium:
+def find_equilibrium(chain: Chain, tol: float, *, proven: bool = False) -> Equilibrium:
+    """With `proven`, even elimination gets an error bound."""
     arcs, balance, recurrent = arcs_of(chain), balance_of(chain), is_recurrent(chain)
     class_of = classify(chain).recurrent_class_index.clip(min=0).astype(np.uint32)
     totals = np.where(is_dead_end(chain), wide.ONE, wide.row_sums(arcs.offsets, arcs.weights))
     if balance.imbalance <= _NEGLIGIBLE_IMBALANCE:
-        method = "degree / 2M" if balance.is_symmetric else "detailed balance"
+        method = "degree / 2M" if is_symmetric(chain) else "detailed balance"
         weights = wide.multiply(balance.potential, totals)
         return Equilibrium(wide.shares(weights, class_of), method, 0.0)
     is_pin = _choose_pins(chain, class_of)
@@ -145,7 +146,7 @@ def _find_equilibrium(chain: Chain, tol: float) -> Equilibrium:
     pin_totals = np.repeat(totals[is_pin], arcs.out_degrees()[is_pin])
     first_step = wide.divide(wide.widen(arcs.weights[from_pin]), pin_totals)
     start = wide.add_into(wide.zeros(chain.n_states), arcs.targets[from_pin], first_step)
-    visits, error = Passage(arcs, recurrent & ~is_pin, tol).flow(start, class_of)
+    visits, error = Passage(arcs, recurrent & ~is_pin, tol).flow(start, class_of, proven=proven)
     visits[is_pin] = wide.ONE
     return Equilibrium(wide.shares(visits, class_of), method_for(error), error)
 

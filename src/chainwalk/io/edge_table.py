@@ -112,8 +112,10 @@ def _choose_ends(table: Table, options: Options) -> tuple[int, int]:
     usual = find_ends(names) or find_numbered_ends(names)
     if usual is None:
         # A data frame saved with its index has an unnamed first column.
-        first = int(len(names) > 2 and not names[0] and bool(names[1]))
-        usual = first, first + 1
+        has_index = len(names) > 2 and not names[0] and bool(names[1])
+        filled = [at for at, cells in enumerate(table.columns) if names[at] or cells.count()]
+        filled = filled[1:] if has_index and filled[0] == 0 else filled
+        usual = (filled[0], filled[1]) if len(filled) > 1 else (0, 1)
     source, target = (
         default if asked is None else find_column(names, asked, option)
         for default, asked, option in zip(

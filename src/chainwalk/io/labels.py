@@ -23,6 +23,7 @@ def are_plain_integers(labels: pl.Series) -> bool:
 
 def number_labels(sources: pl.Series, targets: pl.Series) -> Ends:
     """Number two columns of text or integers."""
+    sources, targets = _without_points(sources, targets), _without_points(targets, sources)
     if not (are_plain_integers(sources) and are_plain_integers(targets)):
         if holds_text(sources) and holds_text(targets):
             return number_columns(sources, targets)
@@ -34,6 +35,14 @@ def number_labels(sources: pl.Series, targets: pl.Series) -> Ends:
         return number_columns(sources.cast(pl.Int64), targets.cast(pl.Int64))
     except pl.exceptions.InvalidOperationError:  # Beyond 64 bits.
         return number_objects(list(map(int, sources)), list(map(int, targets)))
+
+
+def _without_points(labels: pl.Series, other_ends: pl.Series) -> pl.Series:
+    """Undo a data frame's habit of saving one column of ids as 1.0, 2.0 beside another's 1, 2."""
+    if labels.dtype == pl.String and labels[0].endswith(".0") and are_plain_integers(other_ends):
+        whole = labels.str.strip_suffix(".0")
+        return whole if are_plain_integers(whole) else labels
+    return labels
 
 
 def as_states(labels: pl.Series) -> States:

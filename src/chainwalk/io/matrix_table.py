@@ -42,10 +42,16 @@ class Grid:
             counts_columns = any(
                 first == [str(at + base) for at in range(width)] for base in (0, 1)
             )
+            # Under '0 1 2', rows of three integers are more likely edges.
+            could_be_numbered = width > 3 or (width == 3 and not all(map(str.isdecimal, below)))
             header = (
                 not all(map(_is_entry, first[1:]))
                 or (corner_is_free and labels_recur)
-                or (counts_columns and width > 2 and (len(rows) == width + 1 or not is_whole))
+                or (
+                    counts_columns
+                    and could_be_numbered
+                    and (len(rows) == width + 1 or not is_whole)
+                )
             )
         has_words = not all(_is_entry(row[0]) for row in rows[header:])
         return cls(
@@ -164,6 +170,10 @@ def _labelled(
     if row_labels is None:
         return as_states(pl.Series(names)), values
     column_of = {name: column for column, name in enumerate(names)}
+    if not set(row_labels) <= set(names) and len({name.casefold() for name in names}) == len(names):
+        folded = {name.casefold(): column for name, column in column_of.items()}
+        if sorted(folded) == sorted(label.casefold() for label in row_labels):
+            column_of = {label: folded[label.casefold()] for label in row_labels}
     if stray := [label for label in row_labels if label not in column_of]:
         raise table.error(f"the matrix has a row but no column for {listed(stray)}")
     return as_states(row_labels), values[:, [column_of[label] for label in row_labels]]

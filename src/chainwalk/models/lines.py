@@ -53,7 +53,8 @@ def population(capacity: int, birth: Rate, death: Rate, *, extinction: bool = Fa
     With `extinction`, a population of 0 stays 0.
     """
     n = _size("capacity", capacity, least=1) + 1
-    return birth_death(n, birth, death, lower="absorbing" if extinction else "reflecting")
+    births, deaths = _rates("birth", birth, n), _rates("death", death, n)
+    return birth_death(n, births, deaths, lower="absorbing" if extinction else "reflecting")
 
 
 def queue(capacity: int, arrival: Rate, service: Rate) -> Chain:
@@ -61,7 +62,8 @@ def queue(capacity: int, arrival: Rate, service: Rate) -> Chain:
 
     With constant rates, the stationary probability of k is in proportion to (arrival / service)ᵏ.
     """
-    return population(capacity, arrival, service)
+    n = _size("capacity", capacity, least=1) + 1
+    return birth_death(n, _rates("arrival", arrival, n), _rates("service", service, n))
 
 
 def gamblers_ruin(goal: int, p: float = 0.5) -> Chain:

@@ -4,6 +4,8 @@ Teleporting becomes an arc from every state to one extra state. The visits on th
 the teleport distribution, are in proportion to PageRank.
 """
 
+from typing import Any
+
 import numpy as np
 import scipy
 
@@ -11,8 +13,11 @@ from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
 from chainwalk.core.results import StateVector
+from chainwalk.core.states import States
 from chainwalk.exact.solving import wide
 from chainwalk.exact.solving.passage import Passage
+from chainwalk.exact.stationary import find_equilibrium
+from chainwalk.structure.classification import classify
 
 
 def pagerank_by_elimination(chain: Chain, damping: float, jump: Floats, tol: float) -> StateVector:
@@ -22,10 +27,18 @@ def pagerank_by_elimination(chain: Chain, damping: float, jump: Floats, tol: flo
         arcs = arcs._replace(weights=probabilities_of(chain))
     weights: Sparse = arcs.to_sparse()
     leaving = np.where(is_dead_end(chain), 1, weights.sum(axis=1) * ((1 - damping) / damping))
-    extended: Sparse = scipy.sparse.hstack(
-        [weights, scipy.sparse.csr_array(leaving[:, None])], format="csr"
-    )
-    extended.resize(n + 1, n + 1)
-    passage = Passage(Arcs.from_sparse(extended), np.arange(n + 1) < n, tol)
-    visits, error = passage.flow(wide.widen(np.append(jump, 0)), proven=True)
-    return StateVector(chain.states, wide.narrow(wide.shares(visits[:n])), "elimination", error)
+    blocks: Any = [
+        [weights, scipy.sparse.csr_array(leaving[:, None])],
+        [scipy.sparse.csr_array(jump[None]), None],
+    ]
+    extended = Arcs.from_sparse(scipy.sparse.block_array(blocks))
+    if classify(chain).is_irreducible:
+        # Pinning a busy state keeps the system well conditioned, which a tangled graph needs.
+        surfer = Chain(States.numbered(n + 1), extended)
+        visits, _, error = find_equilibrium(surfer, tol / 4, proven=True)
+        error *= 2 / (1 - wide.narrow(visits[n:])[0])
+    else:
+        passage = Passage(extended, np.arange(n + 1) < n, tol)
+        visits, error = passage.flow(wide.widen(np.append(jump, 0)), proven=True)
+    ranks = wide.narrow(wide.shares(visits[:n]))
+    return StateVector(chain.states, ranks, "elimination", float(error))

@@ -19,12 +19,15 @@ from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.compiling import kernel, prefetch
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
+from chainwalk.core.errors import InputError
 from chainwalk.core.results import Estimate
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew
+from chainwalk.walks.engine import cumulative_of
 from chainwalk.walks.stepping import LANES, pick, prefetch_slot, step_table_of, word_of
 
 ROUNDS = 16
+MOST_DAMPING = 0.999999
 _FEWEST_DEFAULT_WALKS = 100_000
 _STEPS_PER_CALL = 2**21
 
@@ -44,7 +47,7 @@ def pagerank_by_walking(
     Parameters
     ----------
     damping, teleport
-        As for `pagerank`.
+        As for `pagerank`, with a damping of at most 0.999999.
     walks
         How many walks in all, of 1 / (1 − damping) visits each on average. The default is 16
         for each state, and at least 100,000. The error falls as the square root.
@@ -56,6 +59,10 @@ def pagerank_by_walking(
     array([0.49, 0.48, 0.03])
     """
     chain, damping = as_chain(chain), fraction("damping", damping, one=False)
+    if damping > MOST_DAMPING:
+        raise InputError(
+            f"at damping {damping} a walk takes over a million steps; call pagerank, which is exact"
+        )
     jump = as_distribution(chain.states, teleport, "teleport")
     if walks is None:
         walks = max(ROUNDS * chain.n_states, _FEWEST_DEFAULT_WALKS)
@@ -91,8 +98,7 @@ class _Surfer:
         self._table = step_table_of(chain)
         self._arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
         self._backward: Sparse = self._arcs.to_sparse().T
-        self._support = np.flatnonzero(jump).astype(np.uint32)
-        self._cumulative = np.cumsum(jump[self._support])
+        self._support, self._cumulative = cumulative_of(jump)
 
     def run_round(self, walks: int, shift: float, key: np.uint64, crew: Crew) -> Floats:
         """One unbiased estimate of the visits per walk."""

@@ -34,6 +34,12 @@ _STEPS_PER_CALL = 2**20
 _NO_PATHS = np.empty((0, 0), np.int32)
 
 
+def cumulative_of(probabilities: Floats) -> tuple[Indices, Floats]:
+    """The states of positive probability, and the running total over them."""
+    support = np.flatnonzero(probabilities).astype(np.uint32)
+    return support, np.cumsum(probabilities[support])
+
+
 class Starts:
     """A distribution in the form that kernels draw from. With no arrays it is uniform."""
 
@@ -45,9 +51,7 @@ class Starts:
             self.support = np.array([chain.states.index(start)], np.uint32)
             self.cumulative = np.ones(1)
             return
-        probabilities = as_distribution(chain.states, start, "start")
-        self.support = np.flatnonzero(probabilities).astype(np.uint32)
-        self.cumulative = np.cumsum(probabilities[self.support])
+        self.support, self.cumulative = cumulative_of(as_distribution(chain.states, start, "start"))
 
 
 class Walkers:

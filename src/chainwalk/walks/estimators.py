@@ -5,6 +5,8 @@ means: after a burn-in, the walk is cut into 32 stretches, whose averages are ne
 independent once each stretch is longer than the chain's memory.
 """
 
+import math
+import warnings
 from collections.abc import Callable
 from typing import Literal
 
@@ -16,16 +18,17 @@ from chainwalk.core.chain import Chain
 from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, StateFunction, as_function
-from chainwalk.core.errors import InputError, NoLimitError
+from chainwalk.core.errors import InputError, MixingWarning, NoLimitError
 from chainwalk.core.results import Average, Estimate, Histogram
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew
-from chainwalk.structure.classification import classify, require_one_stationary
+from chainwalk.structure.classification import classify, is_recurrent, require_one_stationary
 from chainwalk.walks.engine import Starts, Walkers
 from chainwalk.walks.forgetting import warn_unless_mixed
 
 BATCHES = 32
 _PROBES = 512
+_BURST = 4
 
 
 def estimate_distribution(
@@ -144,13 +147,28 @@ def time_average(
     require_one_stationary(chain)
     value_at = as_function(chain.states, g, "g")
     means: list[float] = []
+    varied: list[bool] = []
 
     def add_batch(visited: Integers, shares: Floats) -> None:
-        means.append(float((value_at(visited) * shares).sum()))
+        values = value_at(visited)
+        means.append(float((values * shares).sum()))
+        varied.append(bool(values.min() < values.max()))
 
-    _run_batches(chain, start, steps, walkers, rng, workers, progress, add_batch)
-    stderr = float(np.std(means, ddof=1)) / BATCHES**0.5
-    return Average(float(np.mean(means)), stderr, BATCHES - 1)
+    _, visits = _run_batches(chain, start, steps, walkers, rng, workers, progress, add_batch)
+    mean = float(np.mean(means))
+    stderr = math.hypot(*np.subtract(means, mean)) / math.sqrt(BATCHES * (BATCHES - 1))
+    if sum(varied) < BATCHES // 2:
+        # A rare event shows too little spread. Its visits come in bursts, so allow for several.
+        reach = float(abs(value_at(np.flatnonzero(is_recurrent(chain))) - mean).max())
+        if reach > 1e-12 * abs(mean):
+            stderr = math.hypot(stderr, _BURST * reach / visits)
+            warnings.warn(
+                "the run was too short to see much of the states where g differs, so the error "
+                "is a rough one; take more steps, or call stationary for the exact answer",
+                MixingWarning,
+                stacklevel=2,
+            )
+    return Average(mean, stderr, BATCHES - 1)
 
 
 def _by_last_states(

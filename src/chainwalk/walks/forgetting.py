@@ -25,8 +25,8 @@ _SIGNIFICANCE = 1e-3
 
 def warn_unless_mixed(
     chain: Chain, shares: Floats, steps: int, probes: int, key: np.uint64, crew: Crew
-) -> bool:
-    """Warn if `steps` steps do not erase the start, and say whether they do.
+) -> None:
+    """Warn if `steps` steps do not erase the start.
 
     `shares` is the run's estimate, and the chain has one recurrent class.
     """
@@ -35,14 +35,13 @@ def warn_unless_mixed(
     elif not _origins_are_forgotten(chain, shares, steps, probes, key, crew):
         fault = "walks from different states still end in different places"
     else:
-        return True
+        return
     warnings.warn(
         f"the run was too short to mix ({fault}), so the estimate may be off by more than its "
         "standard error; take more steps, or call stationary for the exact answer",
         MixingWarning,
         stacklevel=4,
     )
-    return False
 
 
 def _origins_are_forgotten(
@@ -68,8 +67,13 @@ def _choose_origins(chain: Chain, shares: Floats) -> Integers:
     busiest = chain.states[int(shares.argmax())]
     subclasses = classify(chain).cyclic_subclasses(busiest)
     members = subclasses.positions(int(subclasses.sizes.argmax()))
-    spread = np.linspace(0, len(members) - 1, _SPREAD_ORIGINS).astype(int)
-    return np.unique(members[[shares[members].argmax(), shares[members].argmin(), *spread]])
+    by_share = members[np.argsort(shares[members], kind="stable")]
+    least_visited = by_share[: max(1, np.count_nonzero(shares[members] == 0))]
+    spread = [
+        states[np.linspace(0, len(states) - 1, _SPREAD_ORIGINS).astype(int)]
+        for states in (members, least_visited)
+    ]
+    return np.unique(np.concatenate([*spread, by_share[-1:]]))
 
 
 def _is_independent(origin_of: Integers, feature: Floats | Integers) -> bool:

@@ -95,3 +95,12 @@ def test_an_expander_is_left_to_iteration_by_default():
     shares = cw.stationary(chain)
     assert 0 < shares.error_bound <= 1e-10
     assert abs(shares.values @ chain.matrix - shares.values).sum() <= 2 * shares.error_bound
+
+
+def test_a_hub_of_a_million_arcs_does_not_loosen_the_bound():
+    leaves = np.arange(1, 1_000_001)
+    assert (
+        0
+        < cw.pagerank(cw.Chain.from_edges(np.c_[0 * leaves, leaves]), damping=1 - 1e-9).error_bound
+        < 1e-13
+    )

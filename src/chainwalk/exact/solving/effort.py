@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 
 class Effort(NamedTuple):
-    """The largest dense core, the arcs that fill may add, sparse products, and Krylov restarts."""
+    """Limits on the dense core, fill, sparse products, Krylov restarts and dense products."""
 
     dense_states: int
     extra_arcs: float
     work: float
     restarts: int
+    dense_work: float = float("inf")
 
 
-BRIEF = Effort(dense_states=3_000, extra_arcs=5e6, work=2e8, restarts=4)
+BRIEF = Effort(dense_states=3_000, extra_arcs=5e6, work=2e8, restarts=4, dense_work=5e10)
 USUAL = Effort(dense_states=5_000, extra_arcs=2e7, work=4e9, restarts=40)
 UTMOST = Effort(dense_states=14_000, extra_arcs=1.5e8, work=6e10, restarts=40)
 

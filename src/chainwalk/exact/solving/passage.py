@@ -26,6 +26,7 @@ from chainwalk.exact.solving.refinement import Proof, refine
 from chainwalk.exact.solving.wide import Wides
 
 DEFAULT_TOL = 1e-10
+_ROUNDING = 4 * EPSILON  # Of the row sums, the start, and the final products.
 
 
 class Answer(NamedTuple):
@@ -47,8 +48,6 @@ class Passage:
         self._efforts = iter(efforts.get())
         self._tol = fraction("tol", tol, zero=False)
         self.totals = np.where(is_free, wide.row_sums(arcs.offsets, arcs.weights), wide.ONE)
-        # A sum of weights carries a rounding for each term.
-        self._rounding = EPSILON * (int(arcs.out_degrees().max()) + 4) / 2
 
     @cached_property
     def factors(self) -> Factors:
@@ -60,7 +59,7 @@ class Passage:
         given = np.where(self._is_free, self.totals, wide.ZERO)
 
         def prove(residual: Floats, _: Floats) -> float:
-            return float((residual / totals).max()) + self._rounding
+            return float((residual / totals).max()) + _ROUNDING
 
         return self._solve(given, False, prove, tol or self._tol)
 
@@ -87,7 +86,7 @@ class Passage:
             errors = np.bincount(group_of, residual * self._most_times)
             relative = np.divide(errors, visits, out=np.zeros_like(errors), where=errors != 0)
             # Normalising can double an error.
-            return 2 * (float(np.maximum(relative.max(), residual.sum())) + self._rounding)
+            return 2 * (float(np.maximum(relative.max(), residual.sum())) + _ROUNDING)
 
         values, error = self._solve(start, True, prove, self._tol, proven)
         return Answer(wide.multiply(values, self.totals), error)
@@ -115,7 +114,7 @@ class Passage:
             return self._solve(given, left, prove, tol, proven)
         if self.factors.tangles:
             size = max(len(tangle.states) for tangle in self.factors.tangles.values())
-            reached = f"{error:.1g} at best" if error < 1 else "nothing"
+            reached = f"{error:.2g} at best" if error < 1 else "nothing"
             raise ConvergenceError(
                 f"a core of {size:,} states is too tangled to eliminate, and iteration could prove "
                 f"{reached}, not {tol:g}; raise tol, or estimate the answer by walking"

@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from chainwalk.core.arcs import scaled_sum
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.compiling import inlined, kernel
 
@@ -129,10 +130,8 @@ def add_into(totals: Wides, groups: Indices, values: Wides) -> Wides:
 def row_sums(offsets: Indices, weights: Floats) -> Wides:
     sums = np.empty(len(offsets) - 1, np.complex128)
     for row in range(len(sums)):
-        total = ZERO
-        for arc in range(offsets[row], offsets[row + 1]):
-            total = plus(total, make(weights[arc], 0.0))
-        sums[row] = total
+        total, scale = scaled_sum(weights, offsets[row], offsets[row + 1])
+        sums[row] = over(make(total, 0.0), make(scale, 0.0))
     return sums
 
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from chainwalk.core.arrays import Flags
 from chainwalk.core.numbering import Ends
 from chainwalk.core.wording import quoted
 from chainwalk.io.parsed import Options, ParsedGraph
@@ -22,7 +23,8 @@ def read(source: Source, options: Options) -> ParsedGraph:
     states = numbered_vertices(source, int(problem[1]))
     first_line = source.text.count("\n", 0, problem.end()) + 1
     rows = leading_fields(source.text[problem.end() :], 4, first_line, comments=("c", "n"))
-    lines, directed = rows["line"], False
+    lines = rows["line"]
+    directed: bool | Flags = False
     if len(rows) and not rows[0, 0].isdecimal():  # PACE leaves the letter out.
         if not (is_edge := rows[:, 0].is_in(["a", "e"])).all():
             row = (~is_edge).arg_true()[0]

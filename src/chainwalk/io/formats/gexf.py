@@ -1,5 +1,6 @@
 """GEXF, Gephi's format, in any version. networkx refuses version 1.3 and mixed directions."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import IO
 from xml.etree.ElementTree import Element
@@ -25,14 +26,12 @@ def read(source: Source, options: Options) -> ParsedGraph:
             return [_value(source, edge, space, wanted, default) for edge in edges]
 
         declared = graph.iterfind(f"{space}attributes[@class='edge']/{space}attribute")
-        attributes = {
+        attributes: dict[str, Callable[[], list[str | None]]] = {
             each.get("title") or each.get("id", ""): partial(values, each) for each in declared
         }
         weights = [edge.get("weight") for edge in edges]
         if any(weights):
-            attributes = {"weight": partial(list, weights)} | {
-                name: fetch for name, fetch in attributes.items() if name != "weight"
-            }
+            attributes["weight"] = weights.copy
         # The specification's default is undirected.
         default = graph.get("defaultedgetype", "").lower() == "directed"
         records = Records(

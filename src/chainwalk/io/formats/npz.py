@@ -98,7 +98,7 @@ def write(writable: Writable, stream: IO[bytes]) -> None:
     if not chain.states.are_integers:
         states = as_bytes(encode_labels(chain.states, relabel=writable.relabel))
     contents = io.BytesIO()  # A zip file is written out of order, which a pipe does not allow.
-    arrays = arcs_of(chain)._asdict() | {
+    arrays: dict[str, Any] = arcs_of(chain)._asdict() | {
         "states": states,
         "notes": as_bytes(json.dumps(chain.notes)),
     }

@@ -48,7 +48,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
     if not sizes or sizes[-1] > sizes[0]:
         raise source.error("*Vertices must be followed by their number", vertices.line)
     states = _read_vertices(source, vertices, sizes[0], notes)
-    parts = [Edges(*np.empty((2, 0), int), np.empty(0), np.empty(0, int), True)]
+    parts = [Edges(np.arange(0), np.arange(0), np.empty(0), np.arange(0), True)]
     for section in edge_sections:
         if section.keyword == "matrix":
             parts.append(_read_matrix(source, section, sizes, notes))

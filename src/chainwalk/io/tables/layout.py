@@ -23,6 +23,7 @@ _SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 100_000
 _MOST_TITLE_ROWS = 20
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
 _PERCENT_ESCAPE = re.compile(r"%(?:[0-9A-F]{2}|[0-9][0-9a-f]|[c-f][0-9a-f]%)")
 
 
@@ -37,10 +38,13 @@ class Layout:
         The rows above the table that are not comments.
     width
         The usual number of cells in a row.
+    doubtful_comments
+        The lines met so far that were taken as comments, but have the shape of a row.
     """
 
     def __init__(self, text: str, separator: str, is_header: HeaderTest) -> None:
         self.text, self.separator, self._is_header = text, separator, is_header
+        self.doubtful_comments: set[str] = set()
         unmarked = self._sample(is_marked)
         self._only_marked = not any(not is_header(row.cells) for row in unmarked)
         self.width = _usual_width(unmarked)
@@ -60,14 +64,20 @@ class Layout:
     def is_comment(self, line: str) -> bool:
         """Whether a line that starts with # or % is a comment, and not a name that starts so."""
         line = line.strip(" \t")
-        if self._numbered or line[1:2] in ("", " ", "\t", *COMMENT_MARKS):
+        if line[1:2] in ("", " ", "\t", *COMMENT_MARKS):
             return True
         cells = [cell for cell in split_plain(line, self.separator) if cell]
         if len(cells) < 2 or self._is_header([cells[0][1:], *cells[1:]]):
             return True
+        if _SPREADSHEET_ERROR.fullmatch(cells[0]):
+            return False
+        if self._numbered:
+            return True
         if self._only_marked or _PERCENT_ESCAPE.match(line):
             return False
-        return len(cells) != self.width or line[0] not in self._marks_in_names
+        if len(cells) == self.width and line[0] not in self._marks_in_names:
+            self.doubtful_comments.add(line)
+        return len(cells) != self.width or line in self.doubtful_comments
 
     @cached_property
     def _marks_in_names(self) -> set[str]:

@@ -10,6 +10,7 @@ from chainwalk.core.wording import quoted
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+(?:{point}\d*)?%?$"
 _GROUPED_BY_COMMAS = _GROUPED.format(mark=",", point=r"\.")
 _GROUPED_BY_POINTS = _GROUPED.format(mark=r"\.", point=",")
+_TWO_MEANINGS = "may mark decimals or thousands; save the numbers with no grouping, as 1500 or 1.5"
 
 
 def parse_numbers(
@@ -20,6 +21,8 @@ def parse_numbers(
         return cells.cast(pl.Float64)
     cells = cells.cast(pl.String)
     numbers = cells.cast(pl.Float64, strict=False)
+    if separator == ";":
+        _refuse_doubtful_points(cells, error)
     if numbers.null_count() == cells.null_count():
         return numbers
     text = cells.str.replace_all("−", "-").str.replace_all(r"(\d)[\s'’](\d{3}|%)", "$1$2")
@@ -35,6 +38,16 @@ def parse_numbers(
     return numbers / (1 + 99 * text.str.ends_with("%").cast(pl.Float64))
 
 
+def _refuse_doubtful_points(cells: pl.Series, error: Callable[[str, int], InputError]) -> None:
+    """Where semicolons separate, 1.500 may be fifteen hundred, unless another cell shows."""
+    has_point = cells.str.contains(".", literal=True)
+    dotted = cells.filter(has_point)
+    could_group = len(dotted) and dotted.str.contains(_GROUPED_BY_POINTS).all()
+    if could_group and not cells.str.contains(r",|\..*\.").any():
+        index = has_point.arg_true()[0]
+        raise error(f"the point in {quoted(cells[index])} {_TWO_MEANINGS}", index)
+
+
 def _with_decimal_points(
     text: pl.Series, separator: str | None, error: Callable[[str, int], InputError]
 ) -> pl.Series:
@@ -47,11 +60,7 @@ def _with_decimal_points(
         return text.str.replace_all(",", "", literal=True)
     if could_group and separator != ";":
         index = has_comma.arg_true()[0]
-        raise error(
-            f"the comma in {quoted(text[index])} may mark decimals or thousands; "
-            "save the numbers with a decimal point and no grouping",
-            index,
-        )
+        raise error(f"the comma in {quoted(text[index])} {_TWO_MEANINGS}", index)
     ungrouped = text.str.replace_all(".", "", literal=True)
     is_grouped = text.str.contains(_GROUPED_BY_POINTS).fill_null(False)
     return ungrouped.zip_with(is_grouped, text).str.replace(",", ".", literal=True)

@@ -134,6 +134,8 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
     if layout.title:
         titles = [text[row.start : row.end].strip() for row in layout.title]
         notes.append(f"title skipped: {listed(titles, most=1)}")
+    if doubtful := sorted(layout.doubtful_comments):
+        notes.append(f"taken as comments (quote a name that begins so): {listed(doubtful)}")
     columns = pl.concat(frames, how="vertical_relaxed", rechunk=False).get_columns()
     padded = [*names, *[""] * (width - len(names))]
     return Table(source, padded, columns, notes, layout.comments, layout.separator, line_of)
