@@ -18,6 +18,7 @@ def main():
     parser.add_argument("--file", type=Path, action="append", default=[], help="a further graph")
     parser.add_argument("--pecanpy", metavar="PYTHON", help="an interpreter that has PecanPy")
     parser.add_argument("--graph-tool", metavar="PYTHON", help="an interpreter that has graph-tool")
+    parser.add_argument("--every-peer", action="store_true", help="at damping 0.99 too (slow)")
     settings = parser.parse_args()
     if unknown := set(settings.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()!r}")

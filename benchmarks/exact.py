@@ -49,10 +49,12 @@ def crawl_stationary():
 
 def dense_stationary():
     matrix = np.random.default_rng(0).dirichlet(np.ones(2000), 2000)
-    seconds, ours = best_time(lambda _: cw.stationary(matrix))
+    seconds, ours = best_time(lambda _: cw.stationary(matrix), slow=60)
     row = Row("Stationary, dense, 2,000 states", seconds, 5, "QuantEcon")
     with suppress(Missing):
-        row.peers["QuantEcon"], theirs = best_time(lambda _: peer("quantecon").gth_solve(matrix))
+        row.peers["QuantEcon"], theirs = best_time(
+            lambda _: peer("quantecon").gth_solve(matrix), slow=15
+        )
         require_agreement("QuantEcon", abs(ours.values / theirs - 1).max(), 1e-11)
     return row
 

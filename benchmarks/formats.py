@@ -62,12 +62,16 @@ FORMATS = {
 
 def jobs(settings):
     for name in FORMATS:
-        yield partial(compare, name, 1_500 if name == "matrix table" else settings.states // 50)
+        yield partial(
+            compare,
+            name,
+            1_500 if name == "matrix table" else settings.states // (500 if name == "DOT" else 50),
+        )
 
 
 def compare(name, states):
     suffix, write, *readers = FORMATS[name]
-    matrix = graphs.expander(states, weighted=True)
+    matrix = graphs.expander(states, weighted=name != "matrix table")  # igraph reads counts.
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, f"graph.{suffix}"))
         write(cw.to_networkx(cw.Chain.from_adjacency(matrix)), path)

@@ -1,7 +1,7 @@
 """PageRank beside igraph, NetworKit and graph-tool, at an L1 error of 1e-10.
 
 NetworKit and graph-tool stop on the size of their last change. Each gets the loosest tolerance,
-in powers of ten, at which its answer is that accurate.
+in powers of ten from 1e-10 down, at which its answer is that accurate.
 """
 
 from contextlib import suppress
@@ -47,6 +47,9 @@ def compare(settings, name, load, damping, must):
         lambda _: graph.pagerank(damping=damping, weights=weights)
     )
     require_agreement("igraph", abs(ranks.values - theirs).sum(), 10 * ERROR / (1 - damping))
+    if damping > 0.9 and not settings.every_peer:
+        row.against = "igraph"
+        return row
     with suppress(Missing):
         row.peers["NetworKit"] = at_equal_accuracy(networkit(matrix, damping), ranks.values)
     with suppress(Missing):
@@ -59,7 +62,7 @@ def compare(settings, name, load, damping, must):
 
 
 def at_equal_accuracy(timed, exact):
-    for tolerance in ERROR * 10.0 ** np.arange(1, -4, -1):
+    for tolerance in ERROR * 10.0 ** np.arange(0, -4, -1):
         seconds, theirs = timed(tolerance)
         if (error := abs(exact - theirs).sum()) <= 2 * ERROR:
             return seconds

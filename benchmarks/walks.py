@@ -43,7 +43,7 @@ def compare(settings, steps, walkers, name, load, must):
         chain = peer("quantecon").MarkovChain(scipy.sparse.csr_matrix(matrix))
         starts = walks.indices[:, 0].astype(int)
         row.peers["QuantEcon"], paths = best_time(
-            lambda _: chain.simulate_indices(steps + 1, init=starts, random_state=0)
+            lambda _: chain.simulate_indices(steps + 1, init=starts, random_state=0), slow=15
         )
         require_same_law("QuantEcon", matrix, walks.indices, paths)
     if walkers > 1 and (weights.data == 1).all() and np.diff(weights.indptr).all():

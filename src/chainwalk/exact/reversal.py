@@ -41,7 +41,7 @@ def reverse(chain: ChainLike) -> Chain:
     chain = as_chain(chain)
     require_irreducible(chain, "the time reversal")
     if chain.n_states == 1:
-        return chain
+        return Chain(chain.states, arcs_of(chain))
     arcs, equilibrium = arcs_of(chain), equilibrium_of(chain)
     if equilibrium.error > 1e-6 * wide.narrow(equilibrium.probabilities).min():
         raise ConvergenceError(

@@ -28,7 +28,7 @@ def is_edge_header(cells: Sequence[str], options: Options) -> bool:
     wanted = {name.casefold() for name in asked if isinstance(name, str) and not name.isdecimal()}
     if wanted and wanted <= {cell.casefold() for cell in cells}:
         return True
-    return find_ends(cells) is not None and not any(map(looks_numeric, cells))
+    return not any(map(looks_numeric, cells)) and find_ends(cells) is not None
 
 
 def graph_from_table(

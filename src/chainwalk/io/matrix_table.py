@@ -149,7 +149,10 @@ def graph_from_matrix(table: Table, grid: Grid, options: Options) -> ParsedGraph
 def _entries(table: Table, first: int) -> Floats:
     """The numbers, read together so that one decimal mark holds for all. A blank is 0."""
     n, columns = len(table), table.columns[first:]
-    cells = pl.concat([column.cast(pl.String) for column in columns]).replace("-", None)
+    if all(column.dtype.is_integer() for column in columns):
+        cells = pl.concat(columns)
+    else:
+        cells = pl.concat([column.cast(pl.String) for column in columns]).replace("-", None)
     numbers = parse_numbers(cells, table.separator, lambda fault, at: table.error(fault, at % n))
     is_blank = numbers.is_null().to_numpy().reshape(n, n).T
     # Among written zeros, blanks only at the end of a row are a row cut short.

@@ -1,8 +1,7 @@
 """XML, for GraphML and GEXF."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -10,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from chainwalk.core.arrays import Flags
+from chainwalk.io.parsed import ParsedGraph
 from chainwalk.io.records import MOST_NESTING
 from chainwalk.io.source import Source
 
@@ -19,9 +19,10 @@ UNWRITABLE = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _PIECE = 2**20
 
 
-@contextmanager
-def parsed(source: Source, root_name: str) -> Iterator[tuple[Element, str]]:
-    """The root, and the namespace that prefixes its tags.
+def read_tree(
+    source: Source, root_name: str, interpret: Callable[[Element, str], ParsedGraph]
+) -> ParsedGraph:
+    """What `interpret` makes of the root, and of the namespace that prefixes its tags.
 
     expat loads no external entity, and stops internal ones from multiplying the text.
     """
@@ -31,8 +32,9 @@ def parsed(source: Source, root_name: str) -> Iterator[tuple[Element, str]]:
         root = _parse(source)
         if not root.tag.lower().endswith(root_name):
             raise source.error(f"the root element is not <{root_name}>")
-        yield root, root.tag[: -len(root_name)]
+        return interpret(root, root.tag[: -len(root_name)])
     finally:
+        root = Element("")  # Frees the tree before the collector can see it.
         if was_collecting:
             gc.enable()
 

@@ -15,7 +15,7 @@ from chainwalk.io.writable import Writable, write_lines
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
-    with xml_tree.parsed(source, "gexf") as (root, space):
+    def interpret(root: Element, space: str) -> ParsedGraph:
         graph = root.find(space + "graph")
         if graph is None:
             raise source.error("there is no <graph> element")
@@ -45,6 +45,8 @@ def read(source: Source, options: Options) -> ParsedGraph:
             attributes,
         )
         return graph_from_records(source, options, records)
+
+    return xml_tree.read_tree(source, "gexf", interpret)
 
 
 def _value(

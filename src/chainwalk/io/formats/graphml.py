@@ -20,15 +20,17 @@ _LABEL_KEYS = ("label", "name")
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
-    with xml_tree.parsed(source, "graphml") as (root, space):
+    def interpret(root: Element, space: str) -> ParsedGraph:
         graphs = root.findall(space + "graph")
         if not graphs:
             raise source.error("there is no <graph> element")
         if next(graphs[0].iter(space + "hyperedge"), None) is not None:
             raise source.error("the graph has hyperedges, which a chain cannot hold")
         graph = graph_from_records(source, options, _records(root, graphs[0], space))
-    graph.notes += [f"the first of {len(graphs)} graphs in the file"] * (len(graphs) > 1)
-    return graph
+        graph.notes += [f"the first of {len(graphs)} graphs in the file"] * (len(graphs) > 1)
+        return graph
+
+    return xml_tree.read_tree(source, "graphml", interpret)
 
 
 def _records(root: Element, graph: Element, space: str) -> Records:

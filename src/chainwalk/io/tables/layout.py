@@ -21,7 +21,8 @@ HeaderTest = Callable[[Sequence[str]], bool]
 
 _SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
 _SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 100_000
+_SAMPLE_CELLS = 10_000
+_FEWEST_SAMPLE_ROWS = 8
 _MOST_TITLE_ROWS = 20
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
 _PERCENT_ESCAPE = re.compile(r"%(?:[0-9A-F]{2}|[0-9][0-9a-f]|[c-f][0-9a-f]%)")
@@ -90,7 +91,7 @@ class Layout:
         for row in islice(split_rows(self.text, self.separator, is_comment), _SAMPLE_ROWS):
             rows.append(row)
             cells += len(row.cells)
-            if cells > _SAMPLE_CELLS and len(rows) > _MOST_TITLE_ROWS:
+            if cells > _SAMPLE_CELLS and len(rows) >= _FEWEST_SAMPLE_ROWS:
                 break
         return rows
 
