@@ -8,7 +8,7 @@ from pathlib import Path
 import chainwalk as cw
 from benchmarks.graphs import Missing
 
-SUITES = ["walks", "ranking", "edge_lists", "formats", "structure", "exact"]
+SUITES = ["walks", "ranking", "edge_lists", "formats", "structure", "exact", "sampling"]
 
 
 def main():

@@ -136,3 +136,9 @@ def test_convert_writes_what_other_commands_read(run):
     assert run("rank graph.gexf.gz").stdout == run("rank -").stdout
     assert "is the input" in run("convert graph.gexf.gz graph.gexf.gz", status=2).stderr
     assert "--to with one of" in run("convert - graph.xyz", status=2).stderr
+
+
+def test_a_node2vec_corpus_starts_from_each_state_in_turn(run):
+    run("walk - --per-state 2 --steps 5 -p 0.5 -q 2 -o corpus.txt")
+    lines = [line.split() for line in Path("corpus.txt").read_text().splitlines()]
+    assert [(line[0], len(line)) for line in lines] == [(state, 6) for state in "abcabc"]

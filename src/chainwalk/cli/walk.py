@@ -17,7 +17,7 @@ from chainwalk.cli.output import Output
 from chainwalk.core.wording import counted
 
 if TYPE_CHECKING:
-    from chainwalk.walks.engine import DeadEndRule
+    from chainwalk.walks.stepping import DeadEndRule
 
 _BREAKS_A_WORD = r"\s\x00-\x1f\x7f-\x9f"
 
@@ -34,6 +34,11 @@ _BREAKS_A_WORD = r"\s\x00-\x1f\x7f-\x9f"
     default="stay",
     show_default=True,
 )
+@click.option("--per-state", type=options.COUNT, help="So many walks from each state, as a corpus.")
+@click.option("--restart", default=0.0, help="The chance of a jump to the start at each step.")
+@click.option("--non-backtracking", is_flag=True, help="Do not step straight back.")
+@click.option("-p", "--p", "p", default=1.0, help="node2vec: a step back weighs 1/p.")
+@click.option("-q", "--q", "q", default=1.0, help="node2vec: a step away weighs 1/q.")
 @options.seed_option
 def walk(
     chain: cw.Chain,
@@ -42,14 +47,33 @@ def walk(
     walkers: int,
     start: tuple[str, ...],
     at_dead_end: DeadEndRule,
+    per_state: int | None,
+    restart: float,
+    non_backtracking: bool,
+    p: float,
+    q: float,
     seed: int | None,
 ) -> None:
     """Simulate walks, and write one on each line."""
     from chainwalk.core.threads import Crew
+    from chainwalk.walks.biased import Bias
     from chainwalk.walks.corpus import Corpus
 
+    if per_state is not None:
+        if start or walkers != 1 or restart:
+            raise Refusal("--per-state sets the starts; leave out --start, --walkers and --restart")
+        walkers = per_state * chain.n_states
     starts = options.distribution(chain, start)
-    corpus = Corpus(chain, steps, start=starts, walkers=walkers, at_dead_end=at_dead_end, rng=seed)
+    corpus = Corpus(
+        chain,
+        steps,
+        start=starts,
+        walkers=walkers,
+        at_dead_end=at_dead_end,
+        bias=Bias.of(restart, non_backtracking, p, q),
+        from_each_state=per_state is not None,
+        rng=seed,
+    )
     _require_room(output, walkers, steps)
     progress = shows_progress() and output.path is not None
     crew = Crew(progress=progress, title="Walking", total=walkers * steps)
@@ -79,7 +103,7 @@ def _require_room(output: Output, walkers: int, steps: int) -> None:
 
     states = walkers * (steps + 1)
     paths = f"the paths of {counted(walkers, 'walker')} over {counted(steps, 'step')}"
-    if output.path is None:
+    if output.path is None:  # Text for a terminal or a pipe is bounded as `cw.walk` is.
         require_memory(4 * states, paths, "ask for fewer, or stream them to a file with -o")
     elif output.path.is_file() or not output.path.exists():
         free = shutil.disk_usage(output.path.parent).free

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from chainwalk.core.arrays import Floats, Indices, Integers, read_only
-from chainwalk.core.compiling import add_exactly, inlined, kernel
+from chainwalk.core.compiling import add_exactly, inlined, kernel, signed
 from chainwalk.core.errors import InputError
 from chainwalk.core.threads import spans
 
@@ -135,3 +135,15 @@ def rows_are_uniform(offsets: Indices, weights: Floats) -> bool:
             if weights[arc] != weights[arc - 1]:
                 return False
     return True
+
+
+@inlined
+def find_arc(arcs: Arcs, source: int, target: int) -> int:
+    """The index of an arc, or −1."""
+    low, high = signed(arcs.offsets[source]), signed(arcs.offsets[source + 1])
+    while low < high:
+        middle = (low + high) // 2
+        if arcs.targets[middle] == target:
+            return middle
+        low, high = (middle + 1, high) if arcs.targets[middle] < target else (low, middle)
+    return -1

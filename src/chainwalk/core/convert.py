@@ -9,6 +9,7 @@ import numpy as np
 
 from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.errors import InputError
+from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.matrices import describe_unstochastic, split_matrix
 from chainwalk.core.states import States
 from chainwalk.core.weights import arcs_from_edges, as_floats
@@ -38,6 +39,8 @@ def as_chain(obj: ChainLike, *, weight: str | None = "weight") -> Chain:
         return _from_networkx(obj, weight)
     if _is_graph_of("igraph", obj):
         return _from_igraph(obj, weight)
+    if isinstance(obj, ImplicitChain):
+        raise InputError("this needs every state; call explore to make a Chain of an ImplicitChain")
     if isinstance(obj, str | os.PathLike):
         raise InputError(f"to analyse a file, read it first: cw.read({str(obj)!r})")
     if not (isinstance(obj, list | tuple) or hasattr(obj, "shape")):

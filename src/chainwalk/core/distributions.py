@@ -52,7 +52,7 @@ def as_function(states: States, given: StateFunction, name: str) -> Callable[[In
     if callable(given):
         values, known = np.zeros(len(states)), np.zeros(len(states), bool)
     else:
-        values, known = _values_of(states, given), np.ones(len(states), bool)
+        values, known = values_of(states, given), np.ones(len(states), bool)
 
     def at(positions: Integers) -> Floats:
         if len(new := positions[~known[positions]]):
@@ -69,13 +69,13 @@ def as_function(states: States, given: StateFunction, name: str) -> Callable[[In
     return at
 
 
-def _values_of(states: States, given: Any) -> Floats:
-    """A value for each state, from a mapping (0 where it is silent) or from an array."""
+def values_of(states: States, given: Any, missing: float = 0.0) -> Floats:
+    """A value for each state, from a mapping (`missing` where it is silent) or from an array."""
     if isinstance(given, StateVector) and given.states == states:
         return given.values
     if hasattr(given, "items"):
         pairs: dict[State, Any] = dict(given.items())
-        values = np.zeros(len(states))
+        values = np.full(len(states), float(missing))
         values[states.positions(list(pairs))] = as_floats(list(pairs.values()), "the mapping")
         return values
     values = as_floats(given, "the array")
@@ -86,7 +86,7 @@ def _values_of(states: States, given: Any) -> Floats:
 
 def _weights_of(states: States, given: Distribution) -> Floats:
     if given not in states and (hasattr(given, "items") or _is_weight_array(states, given)):
-        return _values_of(states, given)
+        return values_of(states, given)
     return np.bincount(states.select(given), minlength=len(states)).astype(np.float64)
 
 

@@ -23,3 +23,11 @@ class ConvergenceError(ChainwalkError):
 
 class MixingWarning(UserWarning):
     """A simulation was too short to forget where it started."""
+
+
+class BudgetError(ChainwalkError):
+    """An implicit chain has been asked as often as its budget allows."""
+
+
+class TruncationWarning(UserWarning):
+    """An exploration had to stop before it had seen every state."""

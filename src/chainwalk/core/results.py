@@ -32,7 +32,7 @@ def largest_first(values: NDArray[Any], k: int) -> Integers:
     return candidates[np.argsort(-values[candidates], kind="stable")[:k]]
 
 
-def _t_quantile(level: float, degrees_of_freedom: float) -> float:
+def t_quantile(level: float, degrees_of_freedom: float) -> float:
     level = fraction("level", level, zero=False, one=False)
     return float(scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2))
 
@@ -140,7 +140,7 @@ class Estimate(StateVector):
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper ends of each entry's confidence interval."""
-        margin = _t_quantile(level, self.degrees_of_freedom) * self.stderr
+        margin = t_quantile(level, self.degrees_of_freedom) * self.stderr
         return (self.values - margin).clip(0, 1), (self.values + margin).clip(0, 1)
 
     def _columns(self) -> dict[str, Floats]:
@@ -156,7 +156,7 @@ class Histogram(Estimate):
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """Wilson's interval for each entry, which holds also where few walkers ended, or none."""
-        pull = _t_quantile(level, np.inf) ** 2 / self.walkers
+        pull = t_quantile(level, np.inf) ** 2 / self.walkers
         margin = np.sqrt(pull * self.values * (1 - self.values) + pull**2 / 4)
         centre = self.values + pull / 2
         low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
@@ -173,7 +173,7 @@ class Average:
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The lower and upper ends of the confidence interval."""
-        margin = _t_quantile(level, self.degrees_of_freedom) * self.stderr
+        margin = t_quantile(level, self.degrees_of_freedom) * self.stderr
         return self.value - margin, self.value + margin
 
     def __float__(self) -> float:

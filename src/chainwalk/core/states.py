@@ -46,6 +46,12 @@ class States(Sequence[State]):
         return cls(np.fromiter(labels, object, len(labels)))
 
     @classmethod
+    def found(cls, labels: Iterable[State]) -> "States":
+        """Distinct labels in the order that they were found, except that integers ascend."""
+        states = cls.distinct([plain(label) for label in labels])
+        return cls(np.sort(states)) if states.are_integers else states
+
+    @classmethod
     def of(cls, labels: Iterable[State]) -> "States":
         """States from a user's labels, which must be hashable and distinct."""
         if isinstance(labels, States):

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainwalk.core.arcs import Arcs
+from chainwalk.core.arcs import Arcs, find_arc
 from chainwalk.core.arrays import Flags, Indices
 from chainwalk.core.chain import Chain, arcs_of, once_per_chain
-from chainwalk.core.compiling import inlined, kernel, signed
+from chainwalk.core.compiling import kernel
 from chainwalk.exact.solving import wide
 from chainwalk.exact.solving.wide import ONE, Wides, make, over, times, to_float
 from chainwalk.structure.classification import is_recurrent
@@ -47,18 +47,6 @@ def is_symmetric(chain: Chain) -> bool:
     return bool(is_recurrent(chain).all()) and balance_of(chain).is_symmetric
 
 
-@inlined
-def _find_arc(arcs: Arcs, source: int, target: int) -> int:
-    """The index of an arc, or −1."""
-    low, high = signed(arcs.offsets[source]), signed(arcs.offsets[source + 1])
-    while low < high:
-        middle = (low + high) // 2
-        if arcs.targets[middle] == target:
-            return middle
-        low, high = (middle + 1, high) if arcs.targets[middle] < target else (low, middle)
-    return -1
-
-
 @kernel
 def _spread_potential(
     arcs: Arcs, is_included: Flags, potential: Wides, parent: Indices, queue: Indices
@@ -76,7 +64,7 @@ def _spread_potential(
                 target = arcs.targets[arc]
                 if potential[target].real != 0:
                     continue
-                back = _find_arc(arcs, target, state)
+                back = find_arc(arcs, target, state)
                 if back < 0:
                     return False
                 ratio = over(make(arcs.weights[arc], 0.0), make(arcs.weights[back], 0.0))

@@ -18,8 +18,10 @@ from chainwalk.core.checks import require_memory, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import InputError
+from chainwalk.core.implicit import ImplicitChain, seeds_of
 from chainwalk.core.results import StateVector
 from chainwalk.core.threads import Crew, spans
+from chainwalk.structure.exploring import surroundings
 from chainwalk.structure.reach import reachable_from
 
 MOST_STATES_SQUARED = 6_000
@@ -30,11 +32,12 @@ _MOST_SECONDS = 10_000
 
 
 def propagate(
-    chain: ChainLike, start: Distribution, steps: int, *, progress: bool = False
+    chain: ChainLike | ImplicitChain, start: Distribution, steps: int, *, progress: bool = False
 ) -> StateVector:
     """The distribution after `steps` steps from `start`.
 
-    If up to 6,000 states can be reached from the start, any number of steps will do.
+    If up to 6,000 states can be reached from the start, any number of steps will do. On an
+    implicit chain, the result lists the states of positive probability.
 
     Examples
     --------
@@ -43,7 +46,15 @@ def propagate(
     >>> propagate([[0, 1], [1, 0]], 0, 10**18 + 1).values
     array([0., 1.])
     """
-    chain, steps = as_chain(chain), whole_number("steps", steps)
+    steps = whole_number("steps", steps)
+    if isinstance(chain, ImplicitChain):
+        seeds = dict(zip(*seeds_of(start, "start")[:2], strict=True))
+        result = propagate(surroundings(chain, seeds, steps), seeds, steps, progress=progress)
+        is_possible = result.values > 0
+        return StateVector(
+            result.states.take(is_possible), result.values[is_possible], result.method
+        )
+    chain = as_chain(chain)
     values, arcs = as_distribution(chain.states, start, "start"), transitions_of(chain)
     reached = np.arange(chain.n_states)
     if steps > 100:

@@ -1,4 +1,4 @@
-"""Textbook chains. Each is an ordinary `Chain`."""
+"""Textbook chains. Each is an ordinary `Chain`, or an `ImplicitChain` if it has no end."""
 
 from chainwalk.models.lines import (
     bernoulli_counter,
@@ -18,6 +18,12 @@ from chainwalk.models.small import (
     two_state,
     weather,
 )
+from chainwalk.models.unbounded import (
+    integer_walk,
+    recurrence,
+    unbounded_counter,
+    unbounded_population,
+)
 
 __all__ = [
     "absorbing_two_state",
@@ -27,11 +33,15 @@ __all__ = [
     "ehrenfest",
     "gamblers_ruin",
     "independent",
+    "integer_walk",
     "population",
     "queue",
+    "recurrence",
     "ring_walk",
     "segment_walk",
     "two_level",
     "two_state",
+    "unbounded_counter",
+    "unbounded_population",
     "weather",
 ]

@@ -42,7 +42,7 @@ def birth_death(
             raise InputError(f"{name} must be 'reflecting' or 'absorbing', not {end!r}")
         if end == "absorbing":
             ups[state] = downs[state] = 0
-    diagonals: Any = [downs[1:], _holding(ups, downs), ups[:-1]]
+    diagonals: Any = [downs[1:], holding(ups, downs), ups[:-1]]
     matrix = scipy.sparse.diags_array(diagonals, offsets=[-1, 0, 1], shape=(n, n), format="csr")
     return Chain(States.numbered(n), Arcs.from_sparse(matrix))
 
@@ -102,7 +102,7 @@ def ring_walk(n_states: int, p: float = 0.5, q: float | None = None) -> Chain:
     ups, downs = np.full(n, p), np.full(n, 1 - p if q is None else fraction("q", q))
     states, here = States.numbered(n), np.arange(n)
     targets = np.concatenate([(here + 1) % n, (here - 1) % n, here])
-    weights = np.concatenate([ups, downs, _holding(ups, downs)])
+    weights = np.concatenate([ups, downs, holding(ups, downs)])
     return Chain(states, arcs_from_edges(states, np.tile(here, 3), targets, weights))
 
 
@@ -123,13 +123,13 @@ def _rates(name: str, rate: Rate, n: int) -> Floats:
     return rates
 
 
-def _holding(ups: Floats, downs: Floats) -> Floats:
+def holding(ups: Floats, downs: Floats, first_state: int = 0) -> Floats:
     holds = 1 - ups - downs
     if holds.min() < -EPSILON:
         state = holds.argmin()
         raise InputError(
-            f"at state {state} the chances of a step up and down sum to {1 - holds[state]:.9g}, "
-            "which is more than 1"
+            f"at state {first_state + state} the chances of a step up and down sum to "
+            f"{1 - holds[state]:.9g}, which is more than 1"
         )
     # 1 − 0.7 − 0.3 is not quite 0, and a loop of that weight would hide the period.
     holds[holds <= EPSILON] = 0

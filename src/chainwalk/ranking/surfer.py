@@ -10,6 +10,9 @@ may show no spread, so the square of one more visit's largest effect is added to
 The error of Σy is counted a second time, because all states share it and would miss together.
 """
 
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 
 from chainwalk.core.arcs import Sparse
@@ -18,22 +21,27 @@ from chainwalk.core.chain import Chain, arcs_of, probabilities_of
 from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.compiling import kernel, prefetch
 from chainwalk.core.convert import ChainLike, as_chain
-from chainwalk.core.distributions import Distribution, as_distribution
+from chainwalk.core.distributions import Distribution, as_distribution, values_of
 from chainwalk.core.errors import InputError
+from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Estimate
+from chainwalk.core.states import State
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew
+from chainwalk.structure.exploring import surroundings
+from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import cumulative_of
 from chainwalk.walks.stepping import LANES, pick, prefetch_slot, step_table_of, word_of
 
 ROUNDS = 16
 MOST_DAMPING = 0.999999
 _FEWEST_DEFAULT_WALKS = 100_000
+_DEFAULT_IMPLICIT_WALKS = 20_000
 _STEPS_PER_CALL = 2**21
 
 
 def pagerank_by_walking(
-    chain: ChainLike,
+    chain: ChainLike | ImplicitChain,
     *,
     damping: float = 0.85,
     teleport: Distribution = None,
@@ -47,10 +55,11 @@ def pagerank_by_walking(
     Parameters
     ----------
     damping, teleport
-        As for `pagerank`, with a damping of at most 0.999999.
+        As for `pagerank`, with a damping of at most 0.999999. An implicit chain needs seeds to
+        teleport to.
     walks
         How many walks in all, of 1 / (1 − damping) visits each on average. The default is 16
-        for each state, and at least 100,000. The error falls as the square root.
+        for each state, and at least 100,000; or 20,000 on an implicit chain.
 
     Examples
     --------
@@ -58,30 +67,61 @@ def pagerank_by_walking(
     >>> pagerank_by_walking(chain, damping=0.9, rng=1).values.round(2)
     array([0.49, 0.48, 0.03])
     """
-    chain, damping = as_chain(chain), fraction("damping", damping, one=False)
+    damping = fraction("damping", damping, one=False)
     if damping > MOST_DAMPING:
         raise InputError(
             f"at damping {damping} a walk takes over a million steps; call pagerank, which is exact"
         )
-    jump = as_distribution(chain.states, teleport, "teleport")
-    if walks is None:
-        walks = max(ROUNDS * chain.n_states, _FEWEST_DEFAULT_WALKS)
+    if isinstance(chain, ImplicitChain):
+        sizes = _round_sizes(_DEFAULT_IMPLICIT_WALKS if walks is None else walks)
+        return _surf_by_asking(Asker(chain, teleport, rng, "teleport"), damping, sizes, progress)
+    chain, generator = as_chain(chain), as_generator(rng)
+    surfer = _Surfer(chain, damping, as_distribution(chain.states, teleport, "teleport"))
+    sizes = _round_sizes(
+        max(ROUNDS * chain.n_states, _FEWEST_DEFAULT_WALKS) if walks is None else walks
+    )
+    plans = [(size, generator.random(), draw_key(generator)) for size in sizes]
+    with Crew(workers, progress=progress, title="Surfing", total=sum(sizes)) as crew:
+        rounds = crew.map(lambda plan: surfer.run_round(*plan, crew), plans)
+        return _combine(chain, surfer, rounds, sum(sizes))
+
+
+def _round_sizes(walks: int) -> list[int]:
     walks = whole_number("walks", walks, least=ROUNDS)
-    generator = as_generator(rng)
-    rounds = [
-        ((walks + number) // ROUNDS, generator.random(), draw_key(generator))
-        for number in range(ROUNDS)
-    ]
-    surfer = _Surfer(chain, damping, jump)
+    return [(walks + number) // ROUNDS for number in range(ROUNDS)]
+
+
+def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bool) -> Estimate:
+    """The result covers the states visited and their targets."""
+    tallies: list[Counter[State]] = [Counter() for _ in sizes]
+    with Crew(1, progress=progress, title="Surfing", total=sum(sizes)) as crew:
+        for tally, size in zip(tallies, sizes, strict=True):
+            for _ in range(size):
+                for state in asker.walk("stop"):
+                    tally[state] += 1
+                    if asker.random() >= damping:
+                        break
+            crew.report(size)
+    seeds = dict(zip(*asker.seeds[:2], strict=True))
+    visited = {state: None for tally in (seeds, *tallies) for state in tally}
+    chain = surroundings(asker.chain, visited)
+    surfer = _Surfer(chain, damping, as_distribution(chain.states, seeds, "teleport"))
+    rounds = (
+        surfer.step_exactly(values_of(chain.states, tally), size)
+        for tally, size in zip(tallies, sizes, strict=True)
+    )
+    return _combine(chain, surfer, rounds, sum(sizes))
+
+
+def _combine(chain: Chain, surfer: "_Surfer", rounds: Iterable[Floats], walks: int) -> Estimate:
     # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
     total, squares, with_mass = np.zeros((3, chain.n_states))
     masses = []
-    with Crew(workers, progress=progress, title="Surfing", total=walks) as crew:
-        for visits in crew.map(lambda plan: surfer.run_round(*plan, crew), rounds):
-            masses.append(visits.sum())
-            total += visits
-            squares += visits**2
-            with_mass += visits * masses[-1]
+    for visits in rounds:
+        masses.append(visits.sum())
+        total += visits
+        squares += visits**2
+        with_mass += visits * masses[-1]
     ranks, mass = total / sum(masses), np.mean(masses)
     spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
     variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
@@ -110,6 +150,9 @@ class _Surfer:
             chosen = np.searchsorted(self._cumulative[:-1], points * self._cumulative[-1], "right")
             _surf(*self._table, self._support[chosen], key, first, carry_on, counts)
             crew.report(len(points))
+        return self.step_exactly(counts, walks)
+
+    def step_exactly(self, counts: Floats, walks: int) -> Floats:
         arrivals: Floats = self._backward @ counts
         return self._jump + (self._damping / walks) * arrivals
 

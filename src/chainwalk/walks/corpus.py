@@ -11,7 +11,9 @@ from chainwalk.core.compiling import kernel
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew
-from chainwalk.walks.engine import STOPPED, DeadEndRule, Paths, Starts, Walkers
+from chainwalk.walks.biased import Bias
+from chainwalk.walks.engine import Starts, Walkers
+from chainwalk.walks.stepping import STOPPED, DeadEndRule, Paths
 
 Bytes = NDArray[np.uint8]
 
@@ -20,6 +22,8 @@ _STATES_AT_ONCE = 2**19
 
 class Corpus:
     """The walks that `walk` gives for the same arguments, a block at a time.
+
+    With `from_each_state`, the walkers start from the states in turn.
 
     Attributes
     ----------
@@ -35,11 +39,14 @@ class Corpus:
         start: Distribution = None,
         walkers: int = 1,
         at_dead_end: DeadEndRule = "stay",
+        bias: Bias | None = None,
+        from_each_state: bool = False,
         rng: Seed = None,
     ) -> None:
         self.steps = whole_number("steps", steps)
         self.walkers = whole_number("walkers", walkers, least=1)
         self.n_met_dead_end = 0
+        self._bias, self._from_each_state = bias, from_each_state
         self._chain, self._starts = chain, Starts(chain, start)
         self._key, self._at_dead_end = draw_key(rng), at_dead_end
 
@@ -64,7 +71,11 @@ class Corpus:
         opening = min(self.steps, _STATES_AT_ONCE)
         for first in range(0, self.walkers, together):
             numbers = range(first, min(first + together, self.walkers))
-            group = Walkers(self._chain, self._starts, numbers, self._key, self._at_dead_end)
+            group = Walkers(
+                self._chain, self._starts, numbers, self._key, self._at_dead_end, self._bias
+            )
+            if self._from_each_state:
+                group.positions[:] = np.arange(numbers.start, numbers.stop) % self._chain.n_states
             yield group.trace(opening, crew), True
             for stretch in group.stretches(self.steps - opening, crew):
                 yield stretch, False

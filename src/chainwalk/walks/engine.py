@@ -1,34 +1,35 @@
 """The walk engine: any number of walkers, advanced together on all cores."""
 
 from collections.abc import Iterator
-from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Flags, Floats, Indices, Integers
-from chainwalk.core.chain import Chain, is_dead_end
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
 from chainwalk.core.checks import require_memory
-from chainwalk.core.compiling import inlined, kernel, prefetch
+from chainwalk.core.compiling import kernel, prefetch
 from chainwalk.core.distributions import Distribution, as_distribution
-from chainwalk.core.errors import InputError
-from chainwalk.core.streams import STRIDE, open_stream, random_bits, uniform
+from chainwalk.core.streams import STRIDE, open_stream, random_bits
 from chainwalk.core.threads import Crew, spans
+from chainwalk.walks.biased import NOWHERE, Bias, advance_biased
 from chainwalk.walks.stepping import (
     LANES,
+    STOPPED,
+    DeadEndRule,
+    Paths,
+    draw_start,
+    leave_dead_end,
     pick,
     prefetch_slot,
     rows_ahead_of,
+    rule_number,
     step_table_of,
     word_of,
 )
 
-DeadEndRule = Literal["stay", "stop", "restart"]
-Paths = NDArray[np.int32]
 Counters = NDArray[np.uint64]
 
-STOPPED = -1
-_STAY, _STOP, _RESTART = range(3)
 _NO_SLOT = np.uint64(2**64 - 1)
 _STEPS_PER_CALL = 2**20
 _NO_PATHS = np.empty((0, 0), np.int32)
@@ -72,15 +73,14 @@ class Walkers:
         numbers: range,
         key: np.uint64,
         at_dead_end: DeadEndRule = "stay",
+        bias: Bias | None = None,
     ) -> None:
-        if at_dead_end not in get_args(DeadEndRule):
-            raise InputError(
-                f"at_dead_end must be 'stay', 'stop' or 'restart', not {at_dead_end!r}"
-            )
         count = numbers.stop - numbers.start
         require_memory(32 * count, f"{count:,} walkers", "ask for fewer")
         self._chain, self._starts = chain, starts
-        self._rule = get_args(DeadEndRule).index(at_dead_end)
+        self._rule = rule_number(at_dead_end)
+        self._bias = None if bias == Bias() else bias
+        self._previous = np.full(count if self._bias else 0, NOWHERE, np.int32)
         self._steps_asked = 0
         self._counters = np.empty(count, np.uint64)
         self._was_at_dead_end = np.zeros(count, bool)
@@ -107,9 +107,13 @@ class Walkers:
         # The table repays its cost on a walk that is long beside the graph, and meets no dead end.
         is_alone = (
             count == 1
+            and self._bias is None
             and self._steps_asked > max(len(table.slots) // 8, 2**16)
             and not is_dead_end(self._chain).any()
         )
+        arcs = arcs_of(self._chain)
+        if self._bias is not None:
+            arcs = arcs._replace(weights=probabilities_of(self._chain))
         rows_ahead = rows_ahead_of(self._chain) if is_alone else None
 
         def advance_group(group: slice) -> None:
@@ -119,7 +123,12 @@ class Walkers:
             for first in range(0, steps, most := max(1, _STEPS_PER_CALL // size)):
                 record = _NO_PATHS if paths is None else paths[group]
                 stretch = min(most, steps - first)
-                if rows_ahead is None:
+                if self._bias is not None:
+                    memory = self._bias, self._previous[group]
+                    advance_biased(
+                        arcs, *table[1:], *memory, *walkers, *rule, record, column + first, stretch
+                    )
+                elif rows_ahead is None:
                     _advance(*table, *walkers, *rule, record, column + first, stretch)
                 else:
                     _advance_alone(
@@ -145,17 +154,6 @@ class Walkers:
             yield block
 
 
-@inlined
-def _draw_start(support: Indices, cumulative: Floats, n_states: int, bits: np.uint64) -> int:
-    if len(support) == 0:
-        return int(pick(np.uint32(0), np.uint32(n_states), bits)[0])
-    low, high, point = 0, len(support) - 1, uniform(bits) * cumulative[-1]
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if point < cumulative[middle] else (middle + 1, high)
-    return int(support[low])
-
-
 @kernel
 def _place(
     key: np.uint64,
@@ -168,9 +166,7 @@ def _place(
 ) -> None:
     for walker in range(len(positions)):
         counters[walker] = open_stream(key, first_number + walker)
-        positions[walker] = _draw_start(
-            support, cumulative, n_states, random_bits(counters[walker])
-        )
+        positions[walker] = draw_start(support, cumulative, n_states, random_bits(counters[walker]))
 
 
 @kernel
@@ -208,10 +204,9 @@ def _advance(
                     prefetch_slot(slots, weighted, slot_of[lane], 1)
                     continue
                 was_at_dead_end[walker] = True
-                if rule == _STOP:
-                    here[lane] = STOPPED
-                elif rule == _RESTART:
-                    here[lane] = _draw_start(support, cumulative, len(offsets) - 1, bits)
+                here[lane] = leave_dead_end(
+                    rule, state, support, cumulative, len(offsets) - 1, bits
+                )
             for lane in range(lanes):
                 if slot_of[lane] != _NO_SLOT:
                     here[lane] = slots[word_of(slots, weighted, slot_of[lane], coin_of[lane])]

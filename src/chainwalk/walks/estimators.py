@@ -1,38 +1,34 @@
-"""Estimates from walks. They count visits and store no paths.
-
-Along a walk, states are correlated. The errors of time averages therefore come from batch
-means: after a burn-in, the walk is cut into 32 stretches, whose averages are nearly
-independent once each stretch is longer than the chain's memory.
-"""
+"""Estimates from walks. They count visits and store no paths."""
 
 import math
 import warnings
-from collections.abc import Callable
+from collections import Counter
 from typing import Literal
 
 import numpy as np
 
-from chainwalk.core.arcs import tally
-from chainwalk.core.arrays import Floats, Integers
+from chainwalk.core.arrays import Integers
 from chainwalk.core.chain import Chain
 from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, StateFunction, as_function
 from chainwalk.core.errors import InputError, MixingWarning, NoLimitError
+from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Average, Estimate, Histogram
+from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew
 from chainwalk.structure.classification import classify, is_recurrent, require_one_stationary
+from chainwalk.walks.asking import Asker
+from chainwalk.walks.batches import BATCHES, Batches, refuse_dead_ends
 from chainwalk.walks.engine import Starts, Walkers
-from chainwalk.walks.forgetting import warn_unless_mixed
+from chainwalk.walks.forgetting import PROBES, histograms_differ, warn_unless_mixed, warn_unmixed
 
-BATCHES = 32
-_PROBES = 512
 _BURST = 4
 
 
 def estimate_distribution(
-    chain: ChainLike,
+    chain: ChainLike | ImplicitChain,
     start: Distribution,
     steps: int,
     *,
@@ -49,21 +45,18 @@ def estimate_distribution(
     >>> round(estimate[0], 2), estimate.stderr.round(3)
     (0.25, array([0.004, 0.004]))
     """
-    chain = as_chain(chain)
     steps, walkers = whole_number("steps", steps), whole_number("walkers", walkers, least=1)
+    if isinstance(chain, ImplicitChain):
+        return _histogram_of(Asker(chain, start, rng).occupancies(walkers, [steps])[0])
+    chain = as_chain(chain)
     group = Walkers(chain, Starts(chain, start), range(walkers), draw_key(rng))
     with Crew(workers, progress=progress, title="Walking", total=walkers * steps) as crew:
         group.advance(steps, crew)
-    shares = group.occupancy() / walkers
-    # A state that no walker reached is as uncertain as one that a single walker did.
-    variance = np.maximum(shares * (1 - shares), 1 / (walkers + 1)) / walkers
-    return Histogram(
-        chain.states, shares, "parallel walks", stderr=np.sqrt(variance), walkers=walkers
-    )
+    return _histogram(chain.states, group.occupancy())
 
 
 def estimate_stationary(
-    chain: ChainLike,
+    chain: ChainLike | ImplicitChain,
     *,
     method: Literal["ergodic", "parallel"] = "ergodic",
     steps: int | None = None,
@@ -101,28 +94,24 @@ def estimate_stationary(
     """
     if method not in ("ergodic", "parallel"):
         raise InputError(f"method must be 'ergodic' or 'parallel', not {method!r}")
-    chain = as_chain(chain)
-    require_one_stationary(chain)
     if method == "parallel":
-        steps, walkers = 1_000 if steps is None else steps, 10_000 if walkers is None else walkers
-        return _by_last_states(chain, start, steps, walkers, rng, workers, progress)
-    squares = np.zeros(chain.n_states)
-
-    def add_batch(visited: Integers, shares: Floats) -> None:
-        squares[visited] += shares**2
-
+        steps = whole_number("steps", 1_000 if steps is None else steps)
+        walkers = whole_number("walkers", 10_000 if walkers is None else walkers, least=1)
+        if isinstance(chain, ImplicitChain):
+            return _by_asking_last_states(Asker(chain, start, rng), steps, walkers)
+        return _by_last_states(as_chain(chain), start, steps, walkers, rng, workers, progress)
     steps, walkers = 1_000_000 if steps is None else steps, 1 if walkers is None else walkers
-    shares, visits = _run_batches(chain, start, steps, walkers, rng, workers, progress, add_batch)
-    variance = np.maximum(squares / BATCHES - shares**2, 0) / (BATCHES - 1)
-    # Batches show no spread where visits are rare, so allow for one more visit.
-    stderr = np.sqrt(variance + visits**-2.0)
-    return Estimate(
-        chain.states, shares, "time averages", stderr=stderr, degrees_of_freedom=BATCHES - 1
-    )
+    batches = Batches(chain, start, steps, walkers, rng, workers, progress)
+    appearances = np.zeros(len(batches.states), int)
+    for visited, _ in batches:
+        appearances[visited] += 1
+    if batches.chain is None and batches.shares[appearances < BATCHES * 3 // 4].sum() > 0.5:
+        warn_unmixed("most of the time went to states that the walk did not keep coming back to")
+    return batches.estimate()
 
 
 def time_average(
-    chain: ChainLike,
+    chain: ChainLike | ImplicitChain,
     g: StateFunction,
     *,
     steps: int = 1_000_000,
@@ -143,25 +132,28 @@ def time_average(
     >>> round(average.value, 1), round(average.stderr, 2)
     (2.0, 0.01)
     """
-    chain = as_chain(chain)
-    require_one_stationary(chain)
-    value_at = as_function(chain.states, g, "g")
-    means: list[float] = []
-    varied: list[bool] = []
-
-    def add_batch(visited: Integers, shares: Floats) -> None:
+    batches = Batches(chain, start, steps, walkers, rng, workers, progress)
+    value_at = as_function(batches.states, _only_for(g, batches), "g")
+    means, varied = [], []
+    for visited, shares in batches:
         values = value_at(visited)
         means.append(float((values * shares).sum()))
         varied.append(bool(values.min() < values.max()))
-
-    _, visits = _run_batches(chain, start, steps, walkers, rng, workers, progress, add_batch)
     mean = float(np.mean(means))
     stderr = math.hypot(*np.subtract(means, mean)) / math.sqrt(BATCHES * (BATCHES - 1))
-    if sum(varied) < BATCHES // 2:
+    deviations = np.subtract(means, mean) / (stderr or 1)
+    if (
+        batches.chain is None
+        and stderr > 1e-12 * abs(mean)
+        and deviations[1:] @ deviations[:-1] > 0.55 * deviations @ deviations
+    ):
+        warn_unmixed("the average was still drifting")
+    elif sum(varied) < BATCHES // 2:
         # A rare event shows too little spread. Its visits come in bursts, so allow for several.
-        reach = float(abs(value_at(np.flatnonzero(is_recurrent(chain))) - mean).max())
-        if reach > 1e-12 * abs(mean):
-            stderr = math.hypot(stderr, _BURST * reach / visits)
+        possible = batches.shares > 0 if batches.chain is None else is_recurrent(batches.chain)
+        reach = float(abs(value_at(np.flatnonzero(possible)) - mean).max())
+        if reach > 1e-12 * abs(mean) or batches.chain is None:
+            stderr = math.hypot(stderr, _BURST * reach / batches.visits)
             warnings.warn(
                 "the run was too short to see much of the states where g differs, so the error "
                 "is a rough one; take more steps, or call stationary for the exact answer",
@@ -169,6 +161,15 @@ def time_average(
                 stacklevel=2,
             )
     return Average(mean, stderr, BATCHES - 1)
+
+
+def _only_for(g: StateFunction, batches: Batches) -> StateFunction:
+    """On an implicit chain, a mapping may name states that the walk never saw."""
+    if batches.chain is not None or callable(g):
+        return g
+    if not hasattr(g, "items"):
+        raise InputError("on an implicit chain, g must be a function or a mapping")
+    return {state: value for state, value in g.items() if state in batches.states}
 
 
 def _by_last_states(
@@ -180,6 +181,7 @@ def _by_last_states(
     workers: int | None,
     progress: bool,
 ) -> Estimate:
+    require_one_stationary(chain)
     if (period := classify(chain).periods[0]) > 1:
         raise NoLimitError(
             f"the chain has period {period}, so the last states of parallel walks oscillate and "
@@ -190,36 +192,33 @@ def _by_last_states(
         chain, start, steps, walkers=walkers, rng=int(key), workers=workers, progress=progress
     )
     with Crew(workers) as crew:
-        probes = max(_PROBES, estimate.walkers)
+        probes = max(PROBES, estimate.walkers)
         warn_unless_mixed(chain, estimate.values, int(steps), probes, key, crew)
     return estimate
 
 
-def _run_batches(
-    chain: Chain,
-    start: Distribution,
-    steps: int,
-    walkers: int,
-    rng: Seed,
-    workers: int | None,
-    progress: bool,
-    add_batch: Callable[[Integers, Floats], None],
-) -> tuple[Floats, int]:
-    """Hand on each batch's visited states and their shares; return all shares and visits."""
-    steps = whole_number("steps", steps, least=BATCHES + 1)
-    walkers, key = whole_number("walkers", walkers, least=1), draw_key(rng)
-    length = steps // (BATCHES + 1)
-    group = Walkers(chain, Starts(chain, start), range(walkers), key)
-    total = np.zeros(chain.n_states)
-    with Crew(workers, progress=progress, title="Walking", total=walkers * steps) as crew:
-        group.advance(steps - BATCHES * length, crew)
-        for _ in range(BATCHES):
-            counts = np.zeros(chain.n_states, np.int64)
-            for block in group.stretches(length, crew):
-                tally(block.ravel().view(np.uint32), counts)
-            visited = np.flatnonzero(counts)
-            add_batch(visited, counts[visited] / (walkers * length))
-            total[visited] += counts[visited]
-        visits = BATCHES * walkers * length
-        warn_unless_mixed(chain, total / visits, max(1, length // 2), _PROBES, key, crew)
-    return total / visits, visits
+def _by_asking_last_states(asker: Asker, steps: int, walkers: int) -> Histogram:
+    """With no states to classify, the walkers' own histograms must show a period or a drift."""
+    halfway, last, following = asker.occupancies(walkers, [steps // 2, steps, steps + 1])
+    refuse_dead_ends(asker)
+    if last.keys().isdisjoint(following) and len(last) < walkers / 10:
+        raise NoLimitError(
+            "the walkers' states at one step and the next have nothing in common, so the chain "
+            "has a period; use method='ergodic'"
+        )
+    if histograms_differ(halfway, last) or histograms_differ(last, following):
+        warn_unmixed("the walkers' distribution was still changing")
+    return _histogram_of(last)
+
+
+def _histogram_of(counts: Counter[State]) -> Histogram:
+    states = States.found(counts)
+    return _histogram(states, np.array([counts[state] for state in states]))
+
+
+def _histogram(states: States, counts: Integers) -> Histogram:
+    walkers = int(counts.sum())
+    shares = counts / walkers
+    # A state that no walker reached is as uncertain as one that a single walker did.
+    variance = np.maximum(shares * (1 - shares), 1 / (walkers + 1)) / walkers
+    return Histogram(states, shares, "parallel walks", stderr=np.sqrt(variance), walkers=walkers)

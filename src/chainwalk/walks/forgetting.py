@@ -7,6 +7,7 @@ pass is evidence, not proof.
 """
 
 import warnings
+from collections import Counter
 
 import numpy as np
 import scipy
@@ -14,10 +15,12 @@ import scipy
 from chainwalk.core.arrays import Floats, Integers
 from chainwalk.core.chain import Chain
 from chainwalk.core.errors import MixingWarning
+from chainwalk.core.states import State, States
 from chainwalk.core.threads import Crew
 from chainwalk.structure.classification import classify, is_recurrent
 from chainwalk.walks.engine import Starts, Walkers
 
+PROBES = 512
 _SPREAD_ORIGINS = 6
 _BINS = 8
 _SIGNIFICANCE = 1e-3
@@ -31,11 +34,20 @@ def warn_unless_mixed(
     `shares` is the run's estimate, and the chain has one recurrent class.
     """
     if shares[~is_recurrent(chain)].any():
-        fault = "walkers were still in transient states"
+        warn_unmixed("walkers were still in transient states")
     elif not _origins_are_forgotten(chain, shares, steps, probes, key, crew):
-        fault = "walks from different states still end in different places"
-    else:
-        return
+        warn_unmixed("walks from different states still end in different places")
+
+
+def histograms_differ(first: Counter[State], second: Counter[State]) -> bool:
+    """Whether two histograms differ beyond chance, in order of label if those are integers."""
+    states = States.found(first | second)
+    positions = [states.positions(list(counts.elements())) for counts in (first, second)]
+    origin_of = np.repeat([0, 1], list(map(len, positions)))
+    return not _is_independent(origin_of, np.concatenate(positions))
+
+
+def warn_unmixed(fault: str) -> None:
     warnings.warn(
         f"the run was too short to mix ({fault}), so the estimate may be off by more than its "
         "standard error; take more steps, or call stationary for the exact answer",

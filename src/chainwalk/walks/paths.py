@@ -1,6 +1,7 @@
 """Walks whose paths are kept."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -8,11 +9,16 @@ from chainwalk.core.arrays import Flags
 from chainwalk.core.checks import require_memory, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
+from chainwalk.core.errors import InputError
+from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew
 from chainwalk.core.wording import counted
-from chainwalk.walks.engine import STOPPED, DeadEndRule, Paths, Starts, Walkers
+from chainwalk.walks.asking import Asker
+from chainwalk.walks.biased import Bias
+from chainwalk.walks.engine import Starts, Walkers
+from chainwalk.walks.stepping import STOPPED, DeadEndRule, Paths, rule_number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,12 +56,16 @@ class Walks:
 
 
 def walk(
-    chain: ChainLike,
+    chain: ChainLike | ImplicitChain,
     steps: int,
     *,
     start: Distribution = None,
     walkers: int = 1,
     at_dead_end: DeadEndRule = "stay",
+    restart: float = 0.0,
+    non_backtracking: bool = False,
+    p: float = 1.0,
+    q: float = 1.0,
     rng: Seed = None,
     workers: int | None = None,
     progress: bool = False,
@@ -68,6 +78,13 @@ def walk(
         A state, or a distribution from which each walker's start is drawn; None is uniform.
     at_dead_end
         A walker at a dead end may "stay" there, as in Π; "stop"; or "restart" from `start`.
+    restart
+        The chance, at each step, of jumping back to `start` instead.
+    non_backtracking
+        Never return to the state just left, unless there is no other way.
+    p, q
+        node2vec's parameters: an arc back weighs 1/p as much, and one to a state that the last
+        state has no arc to 1/q as much.
     rng
         A seed or a generator. One seed gives the same walks for any number of `workers`.
 
@@ -80,14 +97,32 @@ def walk(
     >>> walks.labels()
     [['a', 'b', 'c', 'c', 'c']]
     """
-    chain = as_chain(chain)
+    bias = Bias.of(restart, non_backtracking, p, q)
     steps, walkers = whole_number("steps", steps), whole_number("walkers", walkers, least=1)
     require_memory(
         4 * walkers * (steps + 1),
         f"the paths of {counted(walkers, 'walker')} over {counted(steps, 'step')}",
         "ask for fewer, or use an estimator, which stores no paths",
     )
-    group = Walkers(chain, Starts(chain, start), range(walkers), draw_key(rng), at_dead_end)
+    if isinstance(chain, ImplicitChain):
+        if bias[1:] != Bias()[1:]:
+            raise InputError("p, q and non_backtracking need a stored graph; call explore first")
+        return _by_asking(Asker(chain, start, rng), steps, walkers, at_dead_end, restart)
+    chain = as_chain(chain)
+    group = Walkers(chain, Starts(chain, start), range(walkers), draw_key(rng), at_dead_end, bias)
     with Crew(workers, progress=progress, title="Walking", total=walkers * steps) as crew:
         paths = group.trace(steps, crew)
     return Walks(chain.states, paths, group.met_dead_end())
+
+
+def _by_asking(asker: Asker, steps: int, walkers: int, at_dead_end: str, restart: float) -> Walks:
+    """The states are those visited. A walker's last state is not asked whether it is a dead end."""
+    rule_number(at_dead_end)
+    paths = np.full((walkers, steps + 1), STOPPED, np.int32)
+    met_dead_end, position = np.zeros(walkers, bool), dict[State, int]()
+    for walker in range(walkers):
+        visits = islice(asker.walk(at_dead_end, restart), steps + 1)
+        path = [position.setdefault(state, len(position)) for state in visits]
+        paths[walker, : len(path)], met_dead_end[walker] = path, bool(asker.dead_ends)
+        asker.dead_ends.clear()
+    return Walks(States.distinct(list(position)), paths, met_dead_end)

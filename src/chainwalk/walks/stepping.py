@@ -5,15 +5,23 @@ weights, each slot is an entry of an alias table, and holds a second target and 
 taking it. Kernels prefetch between the halves, since a walk is bound by memory latency.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of, is_unweighted, once_per_chain, probabilities_of
 from chainwalk.core.compiling import inlined, kernel, prefetch, signed
+from chainwalk.core.errors import InputError
+from chainwalk.core.streams import uniform
 from chainwalk.core.threads import Crew, spans
 
+DeadEndRule = Literal["stay", "stop", "restart"]
+Paths = NDArray[np.int32]
+
+STOPPED = -1
+_STAY, _STOP, _RESTART = range(3)
 # How many walkers a kernel advances in turn, so that their cache misses overlap.
 LANES = 64
 
@@ -96,6 +104,32 @@ def word_of(slots: Indices, weighted: bool, slot: np.uint64, coin: np.uint32) ->
         return slot
     word = slot * np.uint64(_ALIAS_WORDS)
     return word + np.uint64(coin >= slots[word + np.uint64(2)])
+
+
+@inlined
+def draw_start(support: Indices, cumulative: Floats, n_states: int, bits: np.uint64) -> int:
+    if len(support) == 0:
+        return signed(pick(np.uint32(0), np.uint32(n_states), bits)[0])
+    low, high, point = 0, len(support) - 1, uniform(bits) * cumulative[-1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if point < cumulative[middle] else (middle + 1, high)
+    return signed(support[low])
+
+
+@inlined
+def leave_dead_end(
+    rule: int, state: int, support: Indices, cumulative: Floats, n_states: int, bits: np.uint64
+) -> int:
+    if rule == _RESTART:
+        return draw_start(support, cumulative, n_states, bits)
+    return signed(STOPPED) if rule == _STOP else signed(state)
+
+
+def rule_number(at_dead_end: str) -> int:
+    if at_dead_end not in get_args(DeadEndRule):
+        raise InputError(f"at_dead_end must be 'stay', 'stop' or 'restart', not {at_dead_end!r}")
+    return get_args(DeadEndRule).index(at_dead_end)
 
 
 @kernel
