@@ -23,6 +23,9 @@ class OutEdges(NamedTuple):
     weights: tuple[float, ...]
     cumulative: tuple[float, ...]
 
+    def as_dict(self) -> dict[State, float]:
+        return dict(zip(self.targets, self.weights, strict=True))
+
 
 class ImplicitChain:
     """A chain too large to store: the integers, a puzzle's positions, a remote service.

@@ -90,9 +90,8 @@ def sample_by_inversion(
     """
     count = whole_number("count", count)
     require_memory(24 * count, f"{count:,} draws", "ask for fewer")
-    uniforms = (
-        as_generator(rng).random(count).clip(min=2.0**-54)
-    )  # Many inverses are infinite at 0.
+    # Many inverses are infinite at 0.
+    uniforms = as_generator(rng).random(count).clip(min=2.0**-54)
     if callable(distribution):
         return np.asarray(distribution(uniforms))
     weights = distribution if hasattr(distribution, "items") else dict(enumerate(distribution))

@@ -132,7 +132,7 @@ def _first_configuration(
             raise InputError(f"the start {quoted(start)} is outside the domains, or has weight 0")
         return tuple(start)
     for _ in range(1_000):
-        here = tuple(domain[generator.integers(len(domain))] for domain in domains)
+        here = tuple(domain[int(generator.integers(len(domain)))] for domain in domains)
         if _checked(log_weight, here) > -math.inf:
             return here
     raise InputError("no random configuration had a positive weight; pass start=")

@@ -98,7 +98,7 @@ def sample_uniform(
 
 def _sometimes_holding(sampler: ImplicitChain) -> ImplicitChain:
     def successors(state: State) -> dict[State, float]:
-        row = dict(zip(*sampler.out_edges(state)[:2], strict=True))
+        row = sampler.out_edges(state).as_dict()
         return row | {state: row.get(state, 0) + 1 / 9}
 
     return ImplicitChain(successors)
@@ -168,7 +168,7 @@ def _implicit_sampler(graph: ImplicitChain, target: StateFunction, log: bool) ->
     def chances(state: State) -> dict[State, float]:
         row = graph.out_edges(state)
         total = sum(row.weights)
-        return {end: weight / total for end, weight in zip(*row[:2], strict=True)} or {state: 1.0}
+        return {end: weight / total for end, weight in row.as_dict().items()} or {state: 1.0}
 
     def successors(state: State) -> dict[State, float]:
         forward, here = chances(state), np.array(log_target(state))

@@ -24,10 +24,8 @@ class Displacements:
             )
         if size is not None and not 0 < size < math.inf:
             raise InputError(f"step_size must be a positive number, not {size!r}")
-        self.size, self._is_fixed = (
-            2.38 / dim**0.5 if size is None else float(size),
-            size is not None,
-        )
+        self.size = 2.38 / dim**0.5 if size is None else float(size)
+        self._is_fixed = size is not None
         self._kind, self._shape = kind, np.eye(dim)
         # The most efficient rates for a Gaussian target run from 0.44 down to 0.234.
         self._goal = 0.234 + 0.206 / dim
@@ -44,14 +42,10 @@ class Displacements:
         """Learn from a block of shape (steps, walkers, dim); `done` is the warm-up's progress."""
         if self._is_fixed:
             return
-        gain = 2.0 if done < 0.85 else 0.7
-        factor = (
-            0.2
-            if accepted == 0
-            else 4
-            if accepted > 0.95
-            else math.exp(gain * (accepted - self._goal))
-        )
+        if 0 < accepted <= 0.95:
+            factor = math.exp((2.0 if done < 0.85 else 0.7) * (accepted - self._goal))
+        else:  # The size may be wrong by orders of magnitude.
+            factor = 4 if accepted else 0.2
         self.size = min(max(self.size * factor, 1e-150), 1e150)
         self._recent.append(block)
         if (

@@ -102,8 +102,8 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
                     if asker.random() >= damping:
                         break
             crew.report(size)
-    seeds = dict(zip(*asker.seeds[:2], strict=True))
-    visited = {state: None for tally in (seeds, *tallies) for state in tally}
+    seeds = asker.seeds.as_dict()
+    visited = seeds | {state: None for tally in tallies for state in tally}
     chain = surroundings(asker.chain, visited)
     surfer = _Surfer(chain, damping, as_distribution(chain.states, seeds, "teleport"))
     rounds = (

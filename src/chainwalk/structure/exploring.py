@@ -29,7 +29,8 @@ def explore(implicit: ImplicitChain, start: Distribution, *, max_states: int = 1
         raise InputError("explore takes an ImplicitChain")
     max_states = whole_number("max_states", max_states, least=1)
     queue = list(seeds_of(start, "start").targets)
-    seen, rows, limit = set(queue), {}, f"max_states={max_states:,}"
+    seen, limit = set(queue), f"max_states={max_states:,}"
+    rows: dict[State, OutEdges] = {}
     for state in queue:
         if len(rows) == max_states:
             break

@@ -52,6 +52,7 @@ class Batches:
         self._length = self._steps // (BATCHES + 1)
         self.visits = BATCHES * self._walkers * self._length
         self.chain = None if isinstance(chain, ImplicitChain) else as_chain(chain)
+        self._counts: Iterator[tuple[Integers, Integers]]
         if self.chain is None:
             with Crew(1, progress=progress, title="Walking", total=self.visits) as crew:
                 counts = self._ask(Asker(chain, start, rng), crew)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from chainwalk.core.arrays import Flags, Floats, Indices, Integers
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
 from chainwalk.core.checks import require_memory
-from chainwalk.core.compiling import kernel, prefetch
+from chainwalk.core.compiling import kernel, prefetch, signed
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.streams import STRIDE, open_stream, random_bits
 from chainwalk.core.threads import Crew, spans
@@ -124,10 +124,8 @@ class Walkers:
                 record = _NO_PATHS if paths is None else paths[group]
                 stretch = min(most, steps - first)
                 if self._bias is not None:
-                    memory = self._bias, self._previous[group]
-                    advance_biased(
-                        arcs, *table[1:], *memory, *walkers, *rule, record, column + first, stretch
-                    )
+                    law = arcs, table.slots, table.weighted, self._bias, self._previous[group]
+                    advance_biased(*law, *walkers, *rule, record, column + first, stretch)
                 elif rows_ahead is None:
                     _advance(*table, *walkers, *rule, record, column + first, stretch)
                 else:
@@ -205,7 +203,7 @@ def _advance(
                     continue
                 was_at_dead_end[walker] = True
                 here[lane] = leave_dead_end(
-                    rule, state, support, cumulative, len(offsets) - 1, bits
+                    rule, signed(state), support, cumulative, len(offsets) - 1, bits
                 )
             for lane in range(lanes):
                 if slot_of[lane] != _NO_SLOT:

@@ -96,8 +96,8 @@ def measure_graph(
     return Measurement(
         n_states=_over_collisions(per_state, collisions),
         n_edges=_over_collisions(per_end / 2, collisions),
-        n_edges_by_returns=Average(*map(float, _ratio(per_end / 2, to_hub)), BATCHES - 1),
-        mean_degree=Average(*map(float, _ratio(per_end, per_state)), BATCHES - 1),
+        n_edges_by_returns=_average_ratio(per_end / 2, to_hub),
+        mean_degree=_average_ratio(per_end, per_state),
         degree_distribution=Estimate(
             States(degrees),
             frequency,
@@ -146,6 +146,11 @@ def _ratio(above: Floats, below: Floats) -> tuple[Floats, Floats]:
     """The ratio of the means of two series of batches, and its standard error."""
     ratio = above.mean(axis=0) / below.mean()
     return ratio, (above - ratio * below).std(axis=0, ddof=1) / below.mean() / BATCHES**0.5
+
+
+def _average_ratio(above: Floats, below: Floats) -> Average:
+    ratio, stderr = _ratio(above, below)
+    return Average(float(ratio), float(stderr), BATCHES - 1)
 
 
 def _over_collisions(batch_means: Floats, collisions: tuple[float, float]) -> Average:
