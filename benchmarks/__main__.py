@@ -9,6 +9,8 @@ import chainwalk as cw
 from benchmarks.graphs import Missing
 
 SUITES = ["walks", "ranking", "edge_lists", "formats", "structure", "exact", "sampling"]
+SUITES += ["crawling"]
+MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
 
 
 def main():
@@ -16,6 +18,7 @@ def main():
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
     parser.add_argument("--states", type=int, default=1_000_000, help="size of generated graphs")
     parser.add_argument("--file", type=Path, action="append", default=[], help="a further graph")
+    parser.add_argument("--site", type=Path, default=MANUAL, help="a folder of HTML to serve")
     parser.add_argument("--pecanpy", metavar="PYTHON", help="an interpreter that has PecanPy")
     parser.add_argument("--graph-tool", metavar="PYTHON", help="an interpreter that has graph-tool")
     parser.add_argument("--every-peer", action="store_true", help="at damping 0.99 too (slow)")

@@ -34,6 +34,16 @@ def graph_tool_pagerank(indptr, indices, data, damping, epsilon):
     return lambda: np.array(pagerank(graph, damping=damping, epsilon=epsilon).a)
 
 
+def igraph_pagerank(indptr, indices, data, damping):
+    import igraph
+
+    sources = np.repeat(np.arange(len(indptr) - 1), np.diff(indptr))
+    edges = zip(sources.tolist(), indices.tolist(), strict=True)
+    graph = igraph.Graph(len(indptr) - 1, edges, directed=True)
+    weights = None if (data == 1).all() else data.tolist()
+    return lambda: graph.pagerank(damping=damping, weights=weights)
+
+
 def deeptime_stationary(indptr, indices, data):
     from deeptime.markov.tools.analysis import stationary_distribution
     from scipy.sparse import csr_matrix

@@ -4,6 +4,8 @@ NetworKit and graph-tool stop on the size of their last change. Each gets the lo
 in powers of ten from 1e-10 down, at which its answer is that accurate.
 """
 
+import subprocess
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -22,6 +24,7 @@ from benchmarks.harness import (
 )
 
 ERROR = 1e-10
+PATIENCE = 90
 
 
 def jobs(settings):
@@ -41,19 +44,20 @@ def compare(settings, name, load, damping, must):
     matrix = load()
     seconds, ranks = time_ours(lambda chain: cw.pagerank(chain, damping=damping), matrix)
     row = Row(f"PageRank {damping}, {name}", seconds, must)
-    weights = None if (matrix.data == 1).all() else "weight"
-    graph = cw.to_igraph(cw.Chain.from_adjacency(matrix))
-    row.peers["igraph"], theirs = best_time(
-        lambda _: graph.pagerank(damping=damping, weights=weights)
-    )
-    require_agreement("igraph", abs(ranks.values - theirs).sum(), 10 * ERROR / (1 - damping))
-    if damping > 0.9 and not settings.every_peer:
-        row.against = "igraph"
-        return row
+    try:  # At a high damping, igraph's solver may never stop.
+        row.peers["igraph"], theirs = run_elsewhere(
+            sys.executable, "igraph_pagerank", matrix, timeout=PATIENCE, damping=damping
+        )
+        require_agreement("igraph", abs(ranks.values - theirs).sum(), 10 * ERROR / (1 - damping))
+        if damping > 0.9 and not settings.every_peer:
+            row.against = "igraph"
+            return row
+    except subprocess.TimeoutExpired:
+        row.remark = f"igraph gave no answer in {PATIENCE} s"
     with suppress(Missing):
         row.peers["NetworKit"] = at_equal_accuracy(networkit(matrix, damping), ranks.values)
     with suppress(Missing):
-        if weights is None:
+        if (matrix.data == 1).all():
             job = partial(run_elsewhere, settings.graph_tool, "graph_tool_pagerank", matrix)
             row.peers["graph-tool"] = at_equal_accuracy(
                 lambda tolerance: job(damping=damping, epsilon=tolerance), ranks.values

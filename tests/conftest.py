@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 import chainwalk as cw
 
+from servers import Server
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,3 +26,19 @@ def read_text(tmp_path):
         return cw.read(path, **options)
 
     return read
+
+
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    """Start servers, and keep crawl stores out of the user's own cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    servers = []
+
+    def start(*arguments):
+        servers.append(Server(*arguments))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

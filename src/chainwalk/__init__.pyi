@@ -1,4 +1,6 @@
+from . import crawl as crawl
 from . import datasets as datasets
+from . import experiments as experiments
 from . import models as models
 from .core.chain import Chain as Chain
 from .core.convert import as_chain as as_chain

@@ -10,6 +10,8 @@ import click
 
 from chainwalk.cli.analyze import analyze
 from chainwalk.cli.convert import convert
+from chainwalk.cli.crawl import crawl
+from chainwalk.cli.experiment import experiment
 from chainwalk.cli.hit import hit
 from chainwalk.cli.messages import Refusal, in_command_terms, note
 from chainwalk.cli.propagate import propagate
@@ -38,7 +40,7 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 @click.group(
     cls=_Commands,
-    commands=[analyze, convert, hit, propagate, rank, stationary, walk],
+    commands=[analyze, convert, crawl, experiment, hit, propagate, rank, stationary, walk],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="chainwalk")

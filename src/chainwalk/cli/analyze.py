@@ -11,7 +11,8 @@ import click
 import chainwalk as cw
 from chainwalk.cli import options
 from chainwalk.cli.messages import shows_progress
-from chainwalk.cli.output import Output, aligned
+from chainwalk.cli.output import Output
+from chainwalk.core.text_tables import aligned
 from chainwalk.core.wording import printable
 
 if TYPE_CHECKING:

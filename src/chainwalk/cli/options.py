@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from chainwalk.core.states import State
 
 Command = Callable[..., None]
+Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 
 class _Count(click.ParamType[int]):
@@ -38,6 +39,9 @@ seed_option = click.option("--seed", type=COUNT, help="Make the result repeatabl
 tol_option = click.option(
     "--tol", default=1e-10, show_default=True, help="The error allowed where a solver iterates."
 )
+damping_option = click.option(
+    "--damping", default=0.85, show_default=True, help="The chance of following an arc."
+)
 top_option = click.option(
     "--top", type=COUNT, help="How many states to list; 0 is all.  [default: 20, or all with -o]"
 )
@@ -56,42 +60,43 @@ _READING = [
     click.option("--largest-class", is_flag=True, help="Keep only the largest class."),
     click.option("--fill-dead-ends", metavar="STATE", help="Link each dead end to this state."),
 ]
+READING = ["directed", "weight", "source", "target", "header", "separator", "columns", "sheet"]
+READING += ["format", "largest_class", "fill_dead_ends"]
 _WRITING = [
     click.option("--json", "as_json", is_flag=True, help="Give the result as JSON."),
     click.option("-o", "--output", metavar="FILE", help="Write the result to this file."),
 ]
 
 
+def read_graph(
+    file: str, largest_class: bool, fill_dead_ends: str | None, **given: Any
+) -> cw.Chain:
+    """The chain that the reading options describe."""
+    reading = {name: value for name, value in given.items() if value is not None}
+    if reading.get("weight", "").lower() == "none":
+        reading["weight"] = None
+    with working("Reading") if file != "-" else nullcontext():
+        chain = cw.read(file, **reading)
+    if chain.notes:
+        note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
+    if fill_dead_ends is not None:
+        chain = cw.fill_dead_ends(chain, to=distribution(chain, [fill_dead_ends]))
+    return cw.largest_class(chain) if largest_class else chain
+
+
+def reading_options(command: Decorated) -> Decorated:
+    return _with_options(command, _READING)
+
+
 def reads_graph(command: Command) -> Command:
     """Give a command the reading options, and call it with the `chain` that they describe."""
 
     @functools.wraps(command)
-    def with_chain(
-        file: str, largest_class: bool, fill_dead_ends: str | None, **given: Any
-    ) -> None:
-        names = [
-            "directed",
-            "weight",
-            "source",
-            "target",
-            "header",
-            "separator",
-            "columns",
-            "sheet",
-            "format",
-        ]
-        reading = {name: value for name in names if (value := given.pop(name)) is not None}
-        if reading.get("weight", "").lower() == "none":
-            reading["weight"] = None
-        with working("Reading") if file != "-" else nullcontext():
-            chain = cw.read(file, **reading)
-        if chain.notes:
-            note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
-        if fill_dead_ends is not None:
-            chain = cw.fill_dead_ends(chain, to=distribution(chain, [fill_dead_ends]))
-        command(chain=cw.largest_class(chain) if largest_class else chain, **given)
+    def with_chain(file: str, **given: Any) -> None:
+        chain = read_graph(file, **{name: given.pop(name) for name in READING})
+        command(chain=chain, **given)
 
-    return _with_options(with_chain, _READING)
+    return reading_options(with_chain)
 
 
 def writes_result(command: Command) -> Command:
@@ -110,11 +115,13 @@ def protects_input(command: Command) -> Command:
 
     @functools.wraps(command)
     def checked(**given: Any) -> None:
-        for name in filter(None, (given["output"], given.get("destination"))):
+        files = given["file"] if isinstance(given["file"], tuple) else [given["file"]]
+        for name in filter(None, map(given.get, ("output", "destination", "pages", "plot"))):
             path = Path(name).expanduser()
-            with suppress(OSError):
-                if path.samefile(Path(given["file"]).expanduser()):
-                    raise Refusal(f"{path} is the input; choose another name for the output")
+            for file in filter(None, [*files, given.get("other")]):
+                with suppress(OSError):
+                    if path.samefile(Path(file).expanduser()):
+                        raise Refusal(f"{path} is the input; choose another name for the output")
             if not path.parent.is_dir():
                 raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
         command(**given)
@@ -122,7 +129,7 @@ def protects_input(command: Command) -> Command:
     return checked
 
 
-def _with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+def _with_options(command: Decorated, options: Sequence[Callable[[Any], Any]]) -> Decorated:
     """Add arguments before the command's own, and options after them."""
     own = vars(command).pop("__click_params__", [])
     for option in reversed(options):
@@ -134,7 +141,7 @@ def _with_options(command: Command, options: Sequence[Callable[[Command], Comman
     return command
 
 
-def _state(chain: cw.Chain, text: str) -> State:
+def state(chain: cw.Chain, text: str) -> State:
     with suppress(ValueError):
         if text not in chain.states and str(int(text)) == text:
             return int(text)
@@ -147,10 +154,10 @@ def distribution(chain: cw.Chain, arguments: Sequence[str]) -> dict[State, float
     for argument in arguments:
         is_one = argument in chain.states or argument.rpartition("=")[0] in chain.states
         for part in [argument] if is_one else map(str.strip, argument.split(",")):
-            state, weight = _state(chain, part), 1.0
+            label, weight = state(chain, part), 1.0
             name, equals, number = part.rpartition("=")
-            if state not in chain.states and equals and _state(chain, name) in chain.states:
+            if label not in chain.states and equals and state(chain, name) in chain.states:
                 with suppress(ValueError):
-                    state, weight = _state(chain, name), float(number)
-            weights[state] = weights.get(state, 0) + weight
+                    label, weight = state(chain, name), float(number)
+            weights[label] = weights.get(label, 0) + weight
     return weights or None

@@ -5,19 +5,20 @@ from __future__ import annotations
 import json
 import math
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from chainwalk.cli.messages import Refusal, note
+from chainwalk.core.text_tables import Columns, aligned
 from chainwalk.core.wording import printable
 
 if TYPE_CHECKING:
-    import chainwalk as cw
+    import polars as pl
 
-Columns = Mapping[str, Sequence[Any]]
+    import chainwalk as cw
 
 _DEFAULT_TOP = 20
 
@@ -69,12 +70,22 @@ class Output:
         else:
             import polars as pl
 
-            from chainwalk.io.tables.writing import write_table
-
             note(title)
-            table = pl.DataFrame(columns, strict=False)
-            with self.stream() as stream:
-                write_table(stream, table, "," if ".csv" in self._suffixes else "\t")
+            self.write_frame(key, pl.DataFrame(columns, strict=False))
+
+    def write_frame(self, key: str, table: pl.DataFrame) -> None:
+        """A table as JSON under `key`, or as a CSV or TSV file."""
+        import polars as pl
+
+        from chainwalk.io.tables.writing import write_table
+
+        if self.as_json:
+            self.write_json({key: table.to_dicts()})
+            return
+        objects = table.select(pl.col(pl.Object)).get_columns()
+        table = table.with_columns(pl.Series(each.name, map(str, each)) for each in objects)
+        with self.stream() as stream:
+            write_table(stream, table, "," if ".csv" in self._suffixes else "\t")
 
     def rows_for(self, top: int | None, n_states: int) -> int:
         """How many states ``--top`` stands for."""
@@ -94,14 +105,19 @@ class Output:
     ) -> None:
         """The states with the largest values, which go under `heading`."""
         from chainwalk.core.results import Estimate, largest_first
+        from chainwalk.ranking.places import place_intervals
 
         rows = largest_first(result.values, self.rows_for(top, len(result)))
-        numbers = {heading: result.values, **further_columns}
+        numbers = {heading: result.values}
         if isinstance(result, Estimate):
             low, high = result.interval()
             numbers |= {"stderr": result.stderr, "low": low, "high": high}
         columns = {"state": list(result.states.take(rows))}
         columns |= {name: values[rows].tolist() for name, values in numbers.items()}
+        if key == "ranking" and isinstance(result, Estimate):
+            best, worst = place_intervals(result, rows)
+            columns |= {"best_place": best.tolist(), "worst_place": worst.tolist()}
+        columns |= {name: values[rows].tolist() for name, values in further_columns.items()}
         fields |= {
             "n_states": len(result),
             "method": result.method,
@@ -124,23 +140,3 @@ def as_records(columns: Columns) -> list[dict[str, Any]]:
     """Rows for JSON, which has null in place of infinity."""
     finite = ([None if cell == math.inf else cell for cell in cells] for cells in columns.values())
     return [dict(zip(columns, row, strict=True)) for row in zip(*finite, strict=True)]
-
-
-def aligned(columns: Columns) -> list[str]:
-    """The lines of a table with the states last, so that a long label displaces nothing."""
-    padded = []
-    for heading, cells in columns.items():
-        if heading != "state":
-            texts = [heading.replace("_", "-"), *map(_number, cells)]
-            width = max(map(len, texts))
-            padded.append([text.rjust(width) for text in texts])
-    labels = ["state", *map(printable, columns["state"])]
-    return ["  ".join(row) for row in zip(*padded, labels, strict=True)]
-
-
-def _number(value: float) -> str:
-    if isinstance(value, int):
-        return f"{value:,}"
-    if value == 0 or 1e-5 <= value <= 1:
-        return f"{value:.10f}"
-    return f"{value:#.10g}" if 1 < value < 1e9 else f"{value:.6e}"

@@ -2,42 +2,96 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 import chainwalk as cw
-from chainwalk.cli import options
-from chainwalk.cli.messages import shows_progress
+from chainwalk.cli import options, sites
+from chainwalk.cli.messages import Refusal, shows_progress
 from chainwalk.cli.output import Output
 
 
 @click.command()
 @options.writes_result
-@options.reads_graph
+@options.reading_options
 @click.option("--method", type=click.Choice(["exact", "walk"]), default="exact", show_default=True)
-@click.option("--damping", default=0.85, show_default=True, help="The chance of following an arc.")
+@options.damping_option
 @click.option("--teleport", multiple=True, metavar="STATES", help="Jump to a, a,b or a=2,b=1.")
 @options.tol_option
 @click.option("--walks", type=options.COUNT, help="How many walks in all.  [default: 16 a state]")
 @options.top_option
 @options.seed_option
-def rank(
+@sites.crawl_options
+def rank(file: str, output: Output, top: int | None, **ranking: Any) -> None:
+    """Rank the states by PageRank.
+
+    FILE may also be a site, which is crawled first: an address, a folder of HTML or a WARC file.
+    """
+    from chainwalk.crawl.opening import is_site
+
+    crawl = {name: ranking.pop(name) for name in sites.NAMES}
+    reading = {name: ranking.pop(name) for name in options.READING}
+    title, damping = f"PageRank at damping {ranking['damping']}", ranking["damping"]
+    if not is_site(file):
+        _refuse_any(crawl, "a site, and this is a graph file")
+        ranks = _ranks(options.read_graph(file, **reading), **ranking)
+        output.write_result(title, ranks, "ranking", "score", top, damping=damping)
+        return
+    _refuse_any(reading, "a graph file, and this is a site")
+    if ranking["teleport"] and (crawl["jump_to"] or crawl["strategy"] == "surfer"):
+        raise Refusal("--teleport cannot be combined with --jump-to or --strategy=surfer")
+    surfing = {"damping": damping, "walks": ranking["walks"], "rng": ranking["seed"]}
+    with sites.crawling([file], output, **surfing, **crawl) as found:
+        _rank_site(found, output, title, top, ranking)
+
+
+def _ranks(
     chain: cw.Chain,
-    output: Output,
     method: str,
     damping: float,
     teleport: tuple[str, ...],
     tol: float,
     walks: int | None,
-    top: int | None,
     seed: int | None,
-) -> None:
-    """Rank the states by PageRank."""
+) -> cw.StateVector:
     jump, progress = options.distribution(chain, teleport), shows_progress()
     if method == "exact":
-        ranks = cw.pagerank(chain, damping=damping, teleport=jump, tol=tol, progress=progress)
+        return cw.pagerank(chain, damping=damping, teleport=jump, tol=tol, progress=progress)
+    return cw.pagerank_by_walking(
+        chain, damping=damping, teleport=jump, walks=walks, rng=seed, progress=progress
+    )
+
+
+def _rank_site(
+    found: cw.crawl.Crawl, output: Output, title: str, top: int | None, ranking: dict[str, Any]
+) -> None:
+    import numpy as np
+
+    from chainwalk.crawl.surfing import DESTINATIONS
+
+    rule = "the given pages" if ranking["teleport"] else DESTINATIONS[found.jump_to]
+    if found.teleport is not None:
+        ranking["teleport"] = (found.teleport,)
+    further: dict[str, Any] = {}
+    if found.visits is None or found.in_degree is None:
+        ranks = _ranks(found.chain, **ranking)
     else:
-        ranks = cw.pagerank_by_walking(
-            chain, damping=damping, teleport=jump, walks=walks, rng=seed, progress=progress
-        )
-    title = f"PageRank at damping {damping}"
-    output.write_result(title, ranks, "ranking", "score", top, damping=damping)
+        method, ranking["method"] = ranking["method"], "exact"
+        ranks = _ranks(found.chain, **ranking)
+        if method == "walk":
+            ranks, further["solved"] = found.visits, ranks.values
+        else:
+            further["visits"] = found.visits.values
+            further["visits_low"], further["visits_high"] = found.visits.interval()
+        further["in_degree"] = found.in_degree.values.round().astype(int)
+    further["status"] = np.array(found.status, str)
+    title += f" on the links seen{', cut short' * bool(found.stopped_by)}, jumping to {rule}"
+    fields = {"damping": found.damping, "jump_to": rule, "crawl": sites.facts(found)}
+    output.write_result(title, ranks, "ranking", "score", top, further, **fields)
+
+
+def _refuse_any(given: dict[str, Any], purpose: str) -> None:
+    for name, value in given.items():
+        if value is not None and value is not False:
+            raise Refusal(f"--{name.replace('_', '-')} is for {purpose}")

@@ -1,6 +1,7 @@
 """Checks of the arguments that many functions share."""
 
 from numbers import Integral, Real
+from typing import Any, get_args
 
 import psutil
 
@@ -24,6 +25,24 @@ def fraction(name: str, value: object, *, zero: bool = True, one: bool = True) -
             return number
     interval = f"{'[' if zero else '('}0, 1{']' if one else ')'}"
     raise InputError(f"{name} must be a number in {interval}, not {value!r}")
+
+
+def positive_number(name: str, value: object, *, zero: bool = False) -> float:
+    """`value` as a finite float above 0; `zero` says whether 0 is allowed."""
+    if isinstance(value, Real) and (0 < float(value) < 1e300 or (zero and value == 0)):
+        return float(value)
+    raise InputError(
+        f"{name} must be a {'number, 0 or more' if zero else 'positive number'}, not {value!r}"
+    )
+
+
+def one_of(name: str, value: object, choices: Any) -> int:
+    """The place of `value` among the values of a Literal type."""
+    allowed = get_args(choices)
+    if not isinstance(value, str) or value not in allowed:
+        *others, last = map(repr, allowed)
+        raise InputError(f"{name} must be {', '.join(others)} or {last}, not {value!r}")
+    return allowed.index(value)
 
 
 def available_memory() -> int:

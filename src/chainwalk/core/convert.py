@@ -35,6 +35,8 @@ def as_chain(obj: ChainLike, *, weight: str | None = "weight") -> Chain:
     """
     if isinstance(obj, Chain):
         return obj
+    if hasattr(type(obj), "__chain__"):  # A crawl, or a fitted model.
+        return as_chain(obj.__chain__())
     if _is_graph_of("networkx", obj):
         return _from_networkx(obj, weight)
     if _is_graph_of("igraph", obj):

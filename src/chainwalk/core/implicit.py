@@ -1,6 +1,7 @@
 """A graph that is known only by asking a state for its out-edges."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
@@ -22,6 +23,10 @@ class OutEdges(NamedTuple):
     targets: tuple[State, ...]
     weights: tuple[float, ...]
     cumulative: tuple[float, ...]
+
+    def draw(self, point: float) -> State:
+        """The target at a point of [0, 1)."""
+        return self.targets[bisect_right(self.cumulative, point)]
 
     def as_dict(self) -> dict[State, float]:
         return dict(zip(self.targets, self.weights, strict=True))

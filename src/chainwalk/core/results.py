@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 from chainwalk.core.arrays import Floats, Integers
 from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.states import State, States
-from chainwalk.core.wording import counted, printable
+from chainwalk.core.text_tables import aligned, html_table
+from chainwalk.core.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -76,29 +76,22 @@ class StateVector:
         """A polars data frame with a row for each state."""
         import polars as pl
 
-        labels = list(self.states)
-        alike = self.states.are_integers or all(type(label) is str for label in labels)
-        states = pl.Series(labels, dtype=None if alike else pl.Object)
-        return pl.DataFrame({"state": states, **self._columns()})
+        return pl.DataFrame({"state": self.states.to_series(), **self._columns()})
 
     def _columns(self) -> dict[str, Floats]:
         return {"value": self.values}
 
-    def _preview(self) -> tuple[str, list[list[str]]]:
-        """A title, and a header and rows for all the states or for the largest few."""
+    def _preview(self) -> tuple[str, dict[str, list[Any]]]:
+        """A title, and the columns for all the states or for the largest few."""
         title = f"{type(self).__name__}: {counted(len(self), 'state')}, by {self.method}"
         if self.error_bound:
             title += f", error at most {self.error_bound:.1e}"
-        positions: Integers = np.arange(len(self))
+        rows: Integers = np.arange(len(self))
         if len(self) > _ROWS_SHOWN:
             title += f"; the largest {_ROWS_SHOWN}"
-            positions = largest_first(self.values, _ROWS_SHOWN)
-        columns = self._columns()
-        rows = [
-            [printable(self.states[row]), *(f"{column[row]:.6g}" for column in columns.values())]
-            for row in positions
-        ]
-        return title, [["state", *columns], *rows]
+            rows = largest_first(self.values, _ROWS_SHOWN)
+        numbers = {name: column[rows].tolist() for name, column in self._columns().items()}
+        return title, {"state": list(self.states.take(rows)), **numbers}
 
     def __getitem__(self, label: State) -> float:
         return float(self.values[self.states.index(label)])
@@ -116,18 +109,11 @@ class StateVector:
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
-        title, rows = self._preview()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([title, *lines])
+        title, columns = self._preview()
+        return "\n".join([title, *aligned(columns, digits=6, labels_last=False)])
 
     def _repr_html_(self) -> str:
-        title, rows = self._preview()
-        body = "".join(
-            "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
-            for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
-        )
-        return f"<table><caption>{html.escape(title)}</caption>{body}</table>"
+        return html_table(*self._preview())
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from numbers import Real
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -14,6 +14,9 @@ from numpy.typing import DTypeLike, NDArray
 from chainwalk.core.arrays import Integers, read_only
 from chainwalk.core.errors import InputError
 from chainwalk.core.wording import listed, quoted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 State = Any  # Any hashable label.
 
@@ -74,6 +77,15 @@ class States(Sequence[State]):
     def take(self, positions: NDArray[Any] | slice) -> "States":
         """The states at these positions, or where a mask is true."""
         return States(self._labels[positions])
+
+    def to_series(self) -> "pl.Series":
+        """A polars column: of integers, of text, or of objects if the labels are neither."""
+        import polars as pl
+
+        if self.are_integers:
+            return pl.Series("state", self._labels)
+        is_text = all(type(label) is str for label in self)
+        return pl.Series("state", list(self), dtype=pl.String if is_text else pl.Object)
 
     def index(self, value: State, start: int = 0, stop: int | None = None) -> int:
         """The position of a label. An unknown one is an `InputError` that names it."""

@@ -35,7 +35,13 @@ class Crew:
     """The threads and the progress bar of one job, as a context manager."""
 
     def __init__(
-        self, workers: int | None = None, *, progress: bool = False, title: str = "", total: int = 0
+        self,
+        workers: int | None = None,
+        *,
+        progress: bool = False,
+        title: str = "",
+        total: int = 0,
+        unit: str = "",
     ) -> None:
         self.size = (
             available_cores() if workers is None else whole_number("workers", workers, least=1)
@@ -43,7 +49,7 @@ class Crew:
         self._pool: ThreadPoolExecutor | None = None
         self._resources = ExitStack()
         self._finished = False
-        self._advance_bar = self._open_bar(title, total) if progress else None
+        self._advance_bar = self._open_bar(title, total, unit) if progress else None
 
     def __enter__(self) -> Self:
         return self
@@ -84,10 +90,14 @@ class Crew:
             self._pool = ThreadPoolExecutor(self.size)
         return self._pool
 
-    def _open_bar(self, title: str, total: int) -> Callable[[float], None]:
+    def _open_bar(self, title: str, total: int, unit: str) -> Callable[[float], None]:
         from rich.console import Console
         from rich.progress import Progress
 
-        bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+        count = [f"{{task.completed:,.0f}} {unit}"] if unit else []
+        columns: list[Any] = [*Progress.get_default_columns(), *count]
+        bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        )
         task = self._resources.enter_context(bar).add_task(title, total=total or None)
         return lambda amount: bar.advance(task, amount)

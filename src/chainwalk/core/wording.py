@@ -1,5 +1,6 @@
 """How messages and reports write numbers and users' labels."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -19,6 +20,15 @@ def listed(labels: Sequence[object], most: int = 3) -> str:
     """The first few labels, and how many more there are."""
     shown = ", ".join(quoted(label) for label in labels[:most])
     return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"
+
+
+def is_web_address(text: str) -> bool:
+    return text.lstrip().lower().startswith(("http://", "https://"))
+
+
+def without_credentials(address: str) -> str:
+    """Safe to show even if it is malformed, as when a password holds a slash."""
+    return re.sub(r"(?s)^(\w+:/+|(?=[^/]*:)).*@", r"\1", address)
 
 
 def printable(label: object) -> str:

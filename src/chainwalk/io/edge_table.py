@@ -85,14 +85,12 @@ def edges_of(writable: Writable, labels: pl.Series) -> pl.DataFrame:
     edges.vstack(
         pl.DataFrame({"source": lone, "target": lone, "weight": 0.0 * lone}), in_place=True
     )
-    if (
-        not labels.dtype.is_integer()
-    ):  # Text is numbered as it appears, so keep the order if possible.
-        later, earlier = (
-            pl.max_horizontal("source", "target"),
-            pl.min_horizontal("source", "target"),
-        )
-        edges = edges.sort(later, earlier, "source", descending=[False, True, False])
+    # Text is numbered as it appears, so keep the states' order if some order of the edges does.
+    newest = np.maximum.accumulate(edges[:, :2].to_numpy().ravel())
+    if not labels.dtype.is_integer() and (np.diff(newest.astype(int), prepend=-1) > 1).any():
+        ends = "source", "target"
+        keys = pl.max_horizontal(ends), pl.min_horizontal(ends), "source"
+        edges = edges.sort(keys, descending=[False, True, False])
     edges = edges.with_columns(labels.gather(edges[end]).alias(end) for end in ("source", "target"))
     if not (writable.has_weights or len(lone)):
         edges = edges.drop("weight")

@@ -16,7 +16,7 @@ from xopen import xopen
 
 from chainwalk.core.checks import available_memory
 from chainwalk.core.errors import InputError
-from chainwalk.core.wording import listed
+from chainwalk.core.wording import listed, without_credentials
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -118,6 +118,11 @@ def _load(location: Location) -> tuple[str, bytes]:
         return name, contents.encode() if isinstance(contents, str) else contents
     if location == "-":
         return "standard input", sys.stdin.buffer.read()
+    if re.match(r"\s*[a-zA-Z]{2,}://", str(location)):
+        raise InputError(
+            f"{without_credentials(str(location))} is an address; download a graph file first, "
+            "or for a site's links call crawl"
+        )
     path = Path(location).expanduser()
     try:
         if (size := path.stat().st_size) > available_memory() // 2:

@@ -1,7 +1,9 @@
 """Write a chain to a file."""
 
 import os
+from typing import IO
 
+from chainwalk.core.chain import Chain
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.errors import InputError
 from chainwalk.io.atomic import replacing
@@ -36,6 +38,12 @@ def write(
     >>> cw.read(path) == cw.models.weather()
     True
     """
+    name, chain = writable_format(path, format), as_chain(chain)
+    with replacing(path) as stream:
+        write_to(stream, chain, name, suffix_of(os.fspath(path)), relabel)
+
+
+def writable_format(path: str | os.PathLike[str], format: str | None = None) -> str:
     suffix = suffix_of(os.fspath(path))
     name = format or format_of_suffix(suffix)
     if name not in FORMATS or not FORMATS[name].is_writable:
@@ -44,6 +52,10 @@ def write(
             f"cannot write {format or suffix or 'a file with no suffix'}; "
             f"use a suffix such as .csv, or pass format= with one of {choices}"
         )
-    writable = Writable(as_chain(chain), suffix, relabel)
-    with replacing(path) as stream:
-        module_of(name).write(writable, stream)
+    return name
+
+
+def write_to(
+    stream: IO[bytes], chain: Chain, format: str, suffix: str = "", relabel: bool = False
+) -> None:
+    module_of(format).write(Writable(chain, suffix, relabel), stream)

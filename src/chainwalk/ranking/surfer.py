@@ -25,7 +25,7 @@ from chainwalk.core.distributions import Distribution, as_distribution, values_o
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Estimate
-from chainwalk.core.states import State
+from chainwalk.core.states import State, States
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew
 from chainwalk.structure.exploring import surroundings
@@ -83,7 +83,7 @@ def pagerank_by_walking(
     plans = [(size, generator.random(), draw_key(generator)) for size in sizes]
     with Crew(workers, progress=progress, title="Surfing", total=sum(sizes)) as crew:
         rounds = crew.map(lambda plan: surfer.run_round(*plan, crew), plans)
-        return _combine(chain, surfer, rounds, sum(sizes))
+        return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
 
 
 def _round_sizes(walks: int) -> list[int]:
@@ -110,12 +110,18 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
         surfer.step_exactly(values_of(chain.states, tally), size)
         for tally, size in zip(tallies, sizes, strict=True)
     )
-    return _combine(chain, surfer, rounds, sum(sizes))
+    return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
 
 
-def _combine(chain: Chain, surfer: "_Surfer", rounds: Iterable[Floats], walks: int) -> Estimate:
+def combine_rounds(
+    states: States,
+    rounds: Iterable[Floats],
+    one_visit: Floats | float,
+    method: str = "random surfing",
+) -> Estimate:
+    """The shares of the visits. `one_visit` is the most that one more adds to the mean round."""
     # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
-    total, squares, with_mass = np.zeros((3, chain.n_states))
+    total, squares, with_mass = np.zeros((3, len(states)))
     masses = []
     for visits in rounds:
         masses.append(visits.sum())
@@ -126,10 +132,8 @@ def _combine(chain: Chain, surfer: "_Surfer", rounds: Iterable[Floats], walks: i
     spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
     variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
     variance += ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
-    stderr = np.sqrt(variance + (surfer.largest_effect() / (walks * mass)) ** 2)
-    return Estimate(
-        chain.states, ranks, "random surfing", stderr=stderr, degrees_of_freedom=ROUNDS - 1
-    )
+    stderr = np.sqrt(variance + (one_visit / mass) ** 2)
+    return Estimate(states, ranks, method, stderr=stderr, degrees_of_freedom=ROUNDS - 1)
 
 
 class _Surfer:

@@ -1,6 +1,5 @@
 """Walks on an implicit chain. Asking is the cost, so these run in Python."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -23,7 +22,7 @@ class Asker:
         self.dead_ends: set[State] = set()
 
     def draw(self, row: OutEdges) -> State:
-        return row.targets[bisect_right(row.cumulative, self.random())]
+        return row.draw(self.random())
 
     def walk(self, at_dead_end: str = "stay", restart: float = 0.0) -> Iterator[State]:
         """The start, and then each state in turn."""

@@ -5,15 +5,15 @@ weights, each slot is an entry of an alias table, and holds a second target and 
 taking it. Kernels prefetch between the halves, since a walk is bound by memory latency.
 """
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of, is_unweighted, once_per_chain, probabilities_of
+from chainwalk.core.checks import one_of
 from chainwalk.core.compiling import inlined, kernel, prefetch, signed
-from chainwalk.core.errors import InputError
 from chainwalk.core.streams import uniform
 from chainwalk.core.threads import Crew, spans
 
@@ -127,9 +127,7 @@ def leave_dead_end(
 
 
 def rule_number(at_dead_end: str) -> int:
-    if at_dead_end not in get_args(DeadEndRule):
-        raise InputError(f"at_dead_end must be 'stay', 'stop' or 'restart', not {at_dead_end!r}")
-    return get_args(DeadEndRule).index(at_dead_end)
+    return one_of("at_dead_end", at_dead_end, DeadEndRule)
 
 
 @kernel

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 from typing import IO
-from xml.etree.ElementTree import Element
 
+import numpy as np
 import polars as pl
 
 from chainwalk.io import xml_tree
@@ -12,36 +12,37 @@ from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.records import Records, graph_from_records
 from chainwalk.io.source import Source
 from chainwalk.io.writable import Writable, write_lines
+from chainwalk.io.xml_scan import Places
+from chainwalk.io.xml_tree import Tree
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
-    def interpret(root: Element, space: str) -> ParsedGraph:
-        graph = root.find(space + "graph")
-        if graph is None:
+    def interpret(tree: Tree) -> ParsedGraph:
+        graph = tree.named("graph")[:1]
+        if not len(graph):
             raise source.error("there is no <graph> element")
-        nodes, edges = list(graph.iter(space + "node")), list(graph.iter(space + "edge"))
-
-        def values(attribute: Element) -> list[str | None]:
-            wanted, default = attribute.get("id"), attribute.findtext(space + "default")
-            return [_value(source, edge, space, wanted, default) for edge in edges]
-
-        declared = graph.iterfind(f"{space}attributes[@class='edge']/{space}attribute")
-        attributes: dict[str, Callable[[], list[str | None]]] = {
-            each.get("title") or each.get("id", ""): partial(values, each) for each in declared
+        nodes, edges = tree.named("node"), tree.named("edge")
+        lists = tree.named("attributes", graph)
+        is_for_edges = tree.attribute(lists, "class").eq_missing("edge").to_numpy()
+        declared = tree.named("attribute", lists[is_for_edges])
+        stated = tree.named("default", declared)
+        defaults = tree.spread(declared, tree.parents[stated], tree.text(stated), None)
+        names = (tree.attribute(declared, name) for name in ("title", "id"))
+        attributes: dict[str, Callable[[], pl.Series]] = {
+            title or id or "": partial(_values, source, tree, edges, id, default)
+            for title, id, default in zip(*names, defaults, strict=True)
         }
-        weights = [edge.get("weight") for edge in edges]
-        if any(weights):
-            attributes["weight"] = weights.copy
+        weights = tree.attribute(edges, "weight")
+        if weights.null_count() < len(weights):
+            attributes["weight"] = weights.clone
         # The specification's default is undirected.
-        default = graph.get("defaultedgetype", "").lower() == "directed"
+        default = (tree.attribute(graph, "defaultedgetype")[0] or "").lower() == "directed"
         records = Records(
-            [node.get("id") for node in nodes],
-            [node.get("label") for node in nodes],
-            [edge.get("source") for edge in edges],
-            [edge.get("target") for edge in edges],
-            xml_tree.directions(
-                [edge.get("type") for edge in edges], default, ("undirected", "mutual")
-            ),
+            tree.attribute(nodes, "id"),
+            tree.attribute(nodes, "label"),
+            tree.attribute(edges, "source"),
+            tree.attribute(edges, "target"),
+            xml_tree.directions(tree.attribute(edges, "type"), default, ["undirected", "mutual"]),
             attributes,
         )
         return graph_from_records(source, options, records)
@@ -49,16 +50,18 @@ def read(source: Source, options: Options) -> ParsedGraph:
     return xml_tree.read_tree(source, "gexf", interpret)
 
 
-def _value(
-    source: Source, edge: Element, space: str, wanted: str | None, default: str | None
-) -> str | None:
-    entries = edge.iter(space + "attvalue")
-    found = {entry.get("value") for entry in entries if entry.get("for", entry.get("id")) == wanted}
-    if len(found) > 1:
+def _values(
+    source: Source, tree: Tree, edges: Places, wanted: str | None, default: str | None
+) -> pl.Series:
+    entries = tree.named("attvalue", tree.named("attvalues", edges))
+    keys = tree.attribute(entries, "for").fill_null(tree.attribute(entries, "id"))
+    entries = entries[keys.eq_missing(wanted).to_numpy()]
+    owners, values = tree.nearest_above(entries, edges), tree.attribute(entries, "value")
+    if len(pl.DataFrame({"edge": owners, "value": values}).unique()) > len(np.unique(owners)):
         raise source.error(
             "an edge's weight changes over time; export one moment, or pass weight=None"
         )
-    return found.pop() if found else default
+    return tree.spread(edges, owners, values, default)
 
 
 def write(writable: Writable, stream: IO[bytes]) -> None:

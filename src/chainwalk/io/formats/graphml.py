@@ -4,8 +4,7 @@ Neither networkx nor igraph reads a file that mixes directed and undirected edge
 """
 
 from functools import partial
-from typing import IO
-from xml.etree.ElementTree import Element
+from typing import IO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,71 +14,78 @@ from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.records import Records, graph_from_records
 from chainwalk.io.source import Source
 from chainwalk.io.writable import Writable, write_lines
+from chainwalk.io.xml_scan import Places
+from chainwalk.io.xml_tree import Tree
 
 _LABEL_KEYS = ("label", "name")
+_ROOT = np.zeros(1, np.int64)
+
+
+class _Key(NamedTuple):
+    id: str
+    default: str | None
+    is_drawing: bool
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
-    def interpret(root: Element, space: str) -> ParsedGraph:
-        graphs = root.findall(space + "graph")
-        if not graphs:
+    def interpret(tree: Tree) -> ParsedGraph:
+        outermost = tree.named("graph", _ROOT)
+        if not len(outermost):
             raise source.error("there is no <graph> element")
-        if next(graphs[0].iter(space + "hyperedge"), None) is not None:
+        graphs = tree.named("graph")
+        graphs = graphs[graphs >= outermost[0]]
+        graphs = graphs[graphs < outermost[1]] if len(outermost) > 1 else graphs
+        if len(tree.named("hyperedge", graphs)):
             raise source.error("the graph has hyperedges, which a chain cannot hold")
-        graph = graph_from_records(source, options, _records(root, graphs[0], space))
-        graph.notes += [f"the first of {len(graphs)} graphs in the file"] * (len(graphs) > 1)
+        graph = graph_from_records(source, options, _records(tree, graphs))
+        graph.notes += [f"the first of {len(outermost)} graphs in the file"] * (len(outermost) > 1)
         return graph
 
     return xml_tree.read_tree(source, "graphml", interpret)
 
 
-def _records(root: Element, graph: Element, space: str) -> Records:
-    nodes, edges, directed = list(graph.iter(space + "node")), [], []
-    for part in graph.iter(space + "graph"):
-        own = part.findall(space + "edge")
-        default = part.get("edgedefault", graph.get("edgedefault")) != "undirected"
-        stated = [edge.get("directed") for edge in own]
-        directed.append(
-            np.broadcast_to(xml_tree.directions(stated, default, ("false", "0")), len(own))
-        )
-        edges += own
+def _records(tree: Tree, graphs: Places) -> Records:
+    nodes, edges = tree.named("node", graphs), tree.named("edge", graphs)
+    defaults = tree.attribute(graphs, "edgedefault")
+    is_directed = (defaults.fill_null(defaults[0] or "") != "undirected").to_numpy()
+    by_default = is_directed[np.searchsorted(graphs, tree.parents[edges])]
 
-    def keys_for(kind: str) -> dict[str, Element]:
-        keys = (
-            key for key in root.findall(space + "key") if key.get("for", "all") in (kind, "all")
-        )
-        return {
-            key.get("attr.name") or key.get("yfiles.type") or key.get("id", ""): key for key in keys
-        }
+    def values(elements: Places, key: _Key) -> pl.Series:
+        data = tree.named("data", elements)
+        data = data[(tree.attribute(data, "key") == key.id).fill_null(False).to_numpy()]
+        return tree.spread(elements, tree.parents[data], tree.text(data), key.default)
 
-    def values(elements: list[Element], key: Element) -> list[str | None]:
-        wanted, default = key.get("id"), key.findtext(space + "default")
-        found: list[str | None] = [default] * len(elements)
-        for at, element in enumerate(elements):
-            for data in element:
-                if data.get("key") == wanted:
-                    found[at] = data.text
-        return found
-
-    node_keys = {name.lower(): key for name, key in keys_for("node").items()}
+    node_keys = {name.lower(): key for name, key in _keys(tree, "node").items()}
     if label_keys := [node_keys[name] for name in _LABEL_KEYS if name in node_keys]:
         labels = values(nodes, label_keys[0])
-    elif "nodegraphics" in node_keys:  # yEd keeps labels among the drawing instructions.
-        labels = [(node.findtext("./{*}data//{*}NodeLabel") or "").strip() for node in nodes]
-    else:
-        labels = [None] * len(nodes)
+    else:  # yEd keeps labels among the drawing instructions. A node's first one counts.
+        drawn = tree.named_anywhere("NodeLabel")[::-1] if "nodegraphics" in node_keys else nodes[:0]
+        owners = tree.nearest_above(drawn, nodes)
+        labels = tree.spread(nodes, owners, tree.text(drawn).str.strip_chars(), None)
     return Records(
-        [node.get("id") for node in nodes],
+        tree.attribute(nodes, "id"),
         labels,
-        [edge.get("source") for edge in edges],
-        [edge.get("target") for edge in edges],
-        np.concatenate(directed),
+        tree.attribute(edges, "source"),
+        tree.attribute(edges, "target"),
+        xml_tree.directions(tree.attribute(edges, "directed"), by_default, ["false", "0"]),
         {
             name: partial(values, edges, key)
-            for name, key in keys_for("edge").items()
-            if "yfiles.type" not in key.attrib
+            for name, key in _keys(tree, "edge").items()
+            if not key.is_drawing
         },
     )
+
+
+def _keys(tree: Tree, kind: str) -> dict[str, _Key]:
+    keys = tree.named("key", _ROOT)
+    stated = tree.named("default", keys)
+    defaults = tree.spread(keys, tree.parents[stated], tree.text(stated), None)
+    columns = (tree.attribute(keys, name) for name in ("for", "id", "attr.name", "yfiles.type"))
+    return {
+        name or drawing or id or "": _Key(id or "", default, drawing is not None)
+        for used_for, id, name, drawing, default in zip(*columns, defaults, strict=True)
+        if used_for in (kind, "all", None)
+    }
 
 
 def write(writable: Writable, stream: IO[bytes]) -> None:

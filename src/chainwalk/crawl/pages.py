@@ -1,0 +1,139 @@
+"""What a response says of links. A page's body is never kept."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from hashlib import blake2b
+from sys import intern
+from typing import Any, NamedTuple
+
+from bs4 import UnicodeDammit
+
+from chainwalk.core.extras import import_extra
+from chainwalk.crawl.urls import resolve
+
+lexbor = import_extra("selectolax.lexbor", "crawl")
+
+ROBOT_NAME = "chainwalk"
+MOST_BYTES = 10_000_000
+# Parsing takes time in proportion to the square of the depth of the elements.
+MOST_UNCLOSED = 20_000
+REDIRECTS = (301, 302, 303, 307, 308)
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
+_INSTANT_REFRESH = re.compile(r"\s*0+\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.I)
+_NOFOLLOW = re.compile(r"(?<![\w:-])(?<!: )(nofollow|none)\b", re.I)
+_FOR_ANOTHER_ROBOT = re.compile(rf"\s*(?!{ROBOT_NAME}|max-|unavailable_after)[\w-]+\s*:", re.I)
+_OPENS_BLOCK = re.compile(rb"<(?:div|span|ul|ol|dl|section|table|font|b|i|em)[\s>]", re.I)
+
+
+class Status(StrEnum):
+    """Only the links of an OK page or a redirect are known; a broken or non-HTML one has none."""
+
+    OK = "ok"
+    REDIRECT = "redirect"
+    BROKEN = "broken"
+    NOT_HTML = "not HTML"
+    FAILED = "failed"
+    DISALLOWED = "disallowed"
+    EXTERNAL = "external"
+    NOT_FETCHED = "not fetched"
+
+
+class Page(NamedTuple):
+    """`refers_to` is a redirect's target, or a page's canonical address. Links may repeat."""
+
+    status: Status
+    detail: str = ""
+    refers_to: str | None = None
+    links: tuple[str, ...] = ()
+    nofollow_links: tuple[str, ...] = ()
+    digest: str = ""
+
+
+def page_of_response(
+    url: str, code: int, headers: Iterable[tuple[str, str]], body: Iterable[bytes]
+) -> Page:
+    """The body is read only if it may be HTML."""
+    pairs = [(name.lower(), value) for name, value in headers]
+    header = dict(pairs)
+    if code in REDIRECTS and "location" in header:
+        return _redirect(url, header["location"])
+    if not 200 <= code < 300:
+        is_passing = code >= 500 or code in (408, 429)
+        return Page(Status.FAILED if is_passing else Status.BROKEN, f"HTTP {code}")
+    content_type = header.get("content-type", "").strip()
+    if content_type and not content_type.lower().startswith(_HTML_TYPES):
+        return Page(Status.NOT_HTML, content_type.partition(";")[0])
+    html = read_at_most(body, MOST_BYTES + 1)
+    if not (content_type or html.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")):
+        return Page(Status.NOT_HTML, "no content type")
+    charset = _CHARSET.search(content_type)
+    rules = [
+        value
+        for name, value in pairs
+        if name == "x-robots-tag" and not _FOR_ANOTHER_ROBOT.match(value)
+    ]
+    rules = [re.sub(rf"(?i)^\s*{ROBOT_NAME}\s*:", "", rule).strip() for rule in rules]
+    return page_of_html(url, html, charset[1] if charset else "utf-8", rules)
+
+
+def read_at_most(pieces: Iterable[bytes], size: int) -> bytes:
+    kept = bytearray()
+    for piece in pieces:
+        kept += piece
+        if len(kept) >= size:
+            break
+    return bytes(kept[:size])
+
+
+def page_of_html(url: str, html: bytes, charset: str = "utf-8", rules: Iterable[str] = ()) -> Page:
+    """`rules` are the values of X-Robots-Tag headers that apply to this crawler."""
+    if len(html) > MOST_BYTES:
+        return Page(Status.FAILED, f"over {MOST_BYTES // 10**6} MB")
+    if _is_too_deep(html):
+        return Page(Status.FAILED, f"over {MOST_UNCLOSED:,} elements are never closed")
+    text = UnicodeDammit(
+        html or b" ", user_encodings=["utf-8", charset], is_html=True
+    ).unicode_markup
+    document = lexbor.LexborHTMLParser(text or "")
+    base = resolve(url, _attribute(document, "base[href]", "href")) or url
+    refresh = _attribute(document, "head > meta[http-equiv=refresh i]", "content")
+    if (moved := _INSTANT_REFRESH.match(refresh)) and resolve(base, moved[1]) not in (url, None):
+        return _redirect(base, moved[1])
+    metas = document.css(f"meta[name=robots i], meta[name={ROBOT_NAME} i]")
+    rules = [*rules, *(meta.attributes.get("content") or "" for meta in metas)]
+    follows_none = any(map(_NOFOLLOW.search, rules))
+    links: dict[bool, list[str]] = {False: [], True: []}
+    for anchor in document.css("a[href], area[href], frame[src]"):
+        attributes = anchor.attributes
+        if target := resolve(base, attributes.get("href") or attributes.get("src") or ""):
+            is_marked = "nofollow" in (attributes.get("rel") or "").lower()
+            links[follows_none or is_marked].append(intern(target))
+    hint = _attribute(document, "head link[rel~=canonical i]", "href")
+    return Page(
+        Status.OK,
+        refers_to=resolve(base, hint) if hint else None,
+        links=tuple(links[False]),
+        nofollow_links=tuple(links[True]),
+        digest=blake2b(html, digest_size=12).hexdigest(),
+    )
+
+
+def _redirect(base: str, location: str) -> Page:
+    if target := resolve(base, location):
+        return Page(Status.REDIRECT, refers_to=target)
+    return Page(Status.BROKEN, "redirects to an address that is not http or https")
+
+
+def _attribute(document: Any, selector: str, name: str) -> str:
+    element = document.css_first(selector)
+    return (element.attributes.get(name) or "") if element else ""
+
+
+def _is_too_deep(html: bytes) -> bool:
+    closed = html.count(b"</")
+    if html.count(b"<") - 2 * closed <= MOST_UNCLOSED:
+        return False
+    return len(_OPENS_BLOCK.findall(html)) - closed > MOST_UNCLOSED

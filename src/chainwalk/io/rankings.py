@@ -1,0 +1,52 @@
+"""A ranking in a file, such as ``chainwalk rank -o`` writes: a table of states and scores."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+import polars as pl
+
+from chainwalk.core.errors import InputError
+from chainwalk.core.results import StateVector
+from chainwalk.core.states import States
+from chainwalk.core.wording import quoted
+from chainwalk.io.labels import as_states
+from chainwalk.io.parsed import Options
+from chainwalk.io.source import Location, Source
+from chainwalk.io.tables.table import read_layout, read_table
+from chainwalk.io.tables.writing import without_formula_guards
+
+_STATES = {"state", "page", "url", "address", "node", "id", "label", "name"}
+_SCORES = {"score", "pagerank", "probability", "value"}
+
+
+def read_ranking(location: Location) -> StateVector | None:
+    """The scores, or None if the file is not a ranking."""
+    source = Source(location)
+    if source.opening.startswith("{") and '"ranking"' in source.opening:
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            rows = json.loads(source.text)["ranking"]
+            scores = pl.Series([row["score"] for row in rows], dtype=pl.Float64).to_numpy()
+            return StateVector(States.of(row["state"] for row in rows), scores, "reading")
+        raise source.error("the JSON is cut short, or its ranking is not of states and scores")
+    try:
+        layout = read_layout(source, Options(), lambda cells: _columns(cells) is not None)
+    except InputError:
+        return None
+    if (columns := _columns(layout.head[0].cells)) is None:
+        return None
+    table = read_table(source, layout, layout.head[0].cells, layout.head[1:])
+    labels = without_formula_guards(table.columns[columns[0]].cast(pl.String))
+    numbers = table.numbers(columns[1])
+    if (is_lacking := labels.is_null() | numbers.is_null()).any():
+        raise table.error("a state or its score is missing", is_lacking.arg_true()[0])
+    if not (is_first := labels.is_first_distinct()).all():
+        row = (~is_first).arg_true()[0]
+        raise table.error(f"{quoted(labels[row])} is listed twice", row)
+    return StateVector(as_states(labels), numbers.to_numpy(), "reading")
+
+
+def _columns(cells: Sequence[str]) -> tuple[int, int] | None:
+    names = [cell.strip().casefold() for cell in cells]
+    found = [[at for at, name in enumerate(names) if name in kind] for kind in (_STATES, _SCORES)]
+    return (found[0][0], found[1][0]) if all(found) and "target" not in names else None
