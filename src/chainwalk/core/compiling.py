@@ -5,13 +5,11 @@ used, because it kills processes that fork or that call it from two threads.
 """
 
 from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,12 +20,41 @@ signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 
+class _Deferred:
+    """Stands for a compiled function. Importing numba takes a second, so it waits for a call."""
+
+    def __init__(self, build: Callable[[], Any]) -> None:
+        self._build = build
+
+    @cached_property
+    def _compiled(self) -> Any:
+        return self._build()
+
+    @property
+    def _numba_type_(self) -> Any:
+        """How numba sees this when another kernel calls it."""
+        from numba.core.registry import cpu_target
+
+        compiled, context = self._compiled, cpu_target.typing_context
+        context.refresh()  # An intrinsic has only just been registered.
+        return context.resolve_value_type(compiled)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._compiled(*arguments)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     options.update(nogil=True, error_model="numpy")
-    try:
-        return cast(Function, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # No folder is writable: compile in each process instead.
-        return cast(Function, numba.njit(function, **options))
+
+    def build() -> Any:
+        import numba
+
+        try:
+            return numba.njit(function, cache=True, **options)
+        except RuntimeError:  # No folder is writable: compile in each process instead.
+            return numba.njit(function, **options)
+
+    return cast(Function, _Deferred(build))
 
 
 def kernel(function: Function) -> Function:
@@ -48,32 +75,15 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
-def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    index = context.cast(builder, arguments[1], signature.args[1], numba.intp)
-    address = builder.bitcast(builder.gep(array.data, [index]), cgutils.voidptr_t)
-    int32 = ir.IntType(32)
-    declaration = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
-    function = cgutils.get_or_insert_function(builder.module, declaration, "llvm.prefetch.p0")
-    for_reading, keep_close, data_cache = int32(0), int32(3), int32(1)
-    builder.call(function, [address, for_reading, keep_close, data_cache])
-    return context.get_dummy_value()
-
-
-def _type_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    return numba.void(array, index), _emit_prefetch
+def _intrinsic(name: str) -> Any:
+    return _Deferred(lambda: getattr(import_module("chainwalk.core.intrinsics"), name))
 
 
 # Inside a kernel, starts loading array[index] into the cache. Any index is harmless.
-prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_type_prefetch)
-
-
-def _type_fused(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
-    signature = numba.float64(numba.float64, numba.float64, numba.float64)
-    return signature, lambda context, builder, _, arguments: builder.fma(*arguments)
-
-
-_fused_multiply_add = intrinsic(_type_fused)
+prefetch: Callable[[NDArray[Any], Any], None] = _intrinsic("prefetch")
+# The high and low words of a product.
+multiply_in_full: Callable[[Any, Any], tuple[np.uint64, np.uint64]] = _intrinsic("multiply_in_full")
+_fused_multiply_add = _intrinsic("fused_multiply_add")
 
 
 @inlined

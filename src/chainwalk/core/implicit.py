@@ -8,9 +8,11 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from chainwalk.core.arcs import Arcs
+from chainwalk.core.chain import Chain
 from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import BudgetError, InputError
-from chainwalk.core.states import State
+from chainwalk.core.states import State, States
 from chainwalk.core.weights import as_floats, check_weights
 from chainwalk.core.wording import quoted
 
@@ -100,6 +102,19 @@ def weighed(given: Mapping[State, float] | Iterable[State], place: str) -> OutEd
     totals = list(accumulate(weight / largest for weight in positive.values()))
     cumulative = tuple(total / totals[-1] for total in totals)
     return OutEdges(tuple(positive), tuple(positive.values()), cumulative)
+
+
+def chain_of_rows(states: States, rows: Mapping[State, Mapping[State, float]]) -> Chain:
+    """The chain with these out-edges, less any that leave `states`. Others are dead ends."""
+    position = dict(zip(states, range(len(states)), strict=True))
+    lengths, targets, weights = list[int](), list[int](), list[float]()
+    for state in states:
+        row = rows.get(state, {})
+        kept = [end for end in row if end in position]
+        lengths.append(len(kept))
+        targets += map(position.__getitem__, kept)
+        weights += map(row.__getitem__, kept)
+    return Chain(states, Arcs.from_rows(lengths, targets, weights))
 
 
 def seeds_of(given: State | Mapping[State, float], name: str) -> OutEdges:

@@ -14,6 +14,7 @@ from chainwalk.core.arrays import Indices, Integers
 from chainwalk.core.compiling import kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.states import State, States, plain
+from chainwalk.core.threads import spans
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,12 +45,17 @@ def number_integers(sources: Integers, targets: Integers) -> Ends:
     if least < 0 or most > 8 * len(sources) + 2**16:
         labels, positions = np.unique(np.concatenate([sources, targets]), return_inverse=True)
         return Ends(States(labels.astype(np.int64)), *np.split(positions, 2))
-    used = np.zeros(most + 1, bool)
-    used[sources] = used[targets] = True
+    # numpy widens the indices first, which costs less for a part that stays in the cache.
+    used, parts = np.zeros(most + 1, bool), spans(len(sources), 2**16)
+    for part in parts:
+        used[sources[part].astype(np.intp)] = used[targets[part].astype(np.intp)] = True
     if used.all():
         return Ends(States.numbered(len(used)), sources, targets)
-    position = np.cumsum(used, dtype=np.int32) - 1
-    return Ends(States(np.flatnonzero(used)), position[sources], position[targets])
+    position, ends = np.cumsum(used, dtype=np.int32) - 1, np.empty((2, len(sources)), np.int32)
+    for part in parts:
+        for row, labels in zip(ends, (sources, targets), strict=True):
+            position.take(labels[part], out=row[part], mode="clip")
+    return Ends(States(np.flatnonzero(used)), *ends)
 
 
 def number_objects(sources: Sequence[State], targets: Sequence[State]) -> Ends:

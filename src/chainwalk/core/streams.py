@@ -5,10 +5,12 @@ walker draws therefore does not depend on which thread runs it, or on how the wo
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chainwalk.core.compiling import inlined
 from chainwalk.core.errors import InputError
 
+Counters = NDArray[np.uint64]
 Seed = int | np.random.Generator | None
 
 # Added to a stream's counter before each draw.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from chainwalk.core.arcs import Arcs, Sparse
+from chainwalk.core.arcs import MOST_ARCS, Arcs, Sparse
 from chainwalk.core.arrays import Flags, Floats, Integers
 from chainwalk.core.errors import InputError
 from chainwalk.core.states import States
@@ -52,6 +52,7 @@ def arcs_from_edges(
     `directed` holds for all edges or for each. With `mirrors_merge`, the undirected ``a b`` and
     ``b a`` are one edge that is listed from both ends. `place` prefixes an error about an edge.
     """
+    is_unweighted = weights is None
     if weights is None:
         weights = np.ones(len(sources))
     else:
@@ -65,6 +66,13 @@ def arcs_from_edges(
     def total(edges: Flags | slice) -> Sparse:
         ends = [end[edges].astype(np.int32, copy=False) for end in (sources, targets)]
         shape = len(states), len(states)
+        # Most files list the edges in order of their sources.
+        if len(sources) <= MOST_ARCS and (ends[0][1:] >= ends[0][:-1]).all():
+            offsets = ends[0].searchsorted(np.arange(len(states) + 1, dtype=np.int32))
+            own = weights[edges] if is_unweighted else weights[edges].copy()
+            matrix = scipy.sparse.csr_array((own, ends[1].copy(), offsets.astype(np.int32)), shape)
+            matrix.sum_duplicates()
+            return matrix
         return scipy.sparse.coo_array((weights[edges], tuple(ends)), shape=shape).tocsr()
 
     def both_ways(matrix: Sparse) -> Sparse:

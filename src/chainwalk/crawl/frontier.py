@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import scipy
 
-from chainwalk.core.arcs import Arcs
 from chainwalk.core.chain import Chain
-from chainwalk.core.implicit import ImplicitChain, OutEdges
+from chainwalk.core.implicit import ImplicitChain, chain_of_rows
 from chainwalk.core.states import State, States
 
 
@@ -36,7 +34,7 @@ class Frontier:
     def __init__(self, terrain: Terrain, seeds: Sequence[State], max_depth: int | None) -> None:
         self.terrain, self.seeds = terrain, seeds
         self.known: list[State] = []
-        self.fetched: dict[State, OutEdges] = {}
+        self.fetched: dict[State, dict[State, float]] = {}
         self.waiting: set[State] = set()
         self._depth: dict[State, int] = {}
         self._max_depth = np.inf if max_depth is None else max_depth
@@ -54,21 +52,13 @@ class Frontier:
 
     def fetch(self, state: State) -> None:
         """Raises `BudgetError` once no more may be fetched."""
-        row, depth = self.terrain.out_edges(state), self._depth[state]
+        row, depth = self.terrain.out_edges(state).as_dict(), self._depth[state]
         for name in (state, self.terrain.fold(state)):
             self.fetched[name] = row
             self.waiting.discard(name)
             self.discover([name], depth)
-        self.discover(row.targets, depth + 1)
+        self.discover(row, depth + 1)
 
     def links_seen(self) -> Chain:
         """The known pages, with the links of those that were fetched."""
-        states = States.distinct(self.known)
-        position = dict(zip(self.known, range(len(states)), strict=True))
-        rows = self.fetched.values()
-        lengths = [len(row.targets) for row in rows]
-        sources = np.fromiter(map(position.get, self.fetched), int).repeat(lengths)
-        targets = np.array([position[target] for row in rows for target in row.targets], int)
-        weights = np.array([weight for row in rows for weight in row.weights], float)
-        matrix = scipy.sparse.coo_array((weights, (sources, targets)), shape=(len(states),) * 2)
-        return Chain(states, Arcs.from_sparse(matrix))
+        return chain_of_rows(States.distinct(self.known), self.fetched)

@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import or_
 
 from chainwalk.core.chain import Chain
+from chainwalk.core.implicit import chain_of_rows
+from chainwalk.core.states import States
 from chainwalk.crawl.pages import Page, Status
 from chainwalk.crawl.policy import LinkPolicy
 
@@ -62,29 +66,25 @@ class LinkGraph:
         self._copies.setdefault(into, []).extend([url, *self._copies.pop(url, [])])
         return True
 
-    def links_from(self, url: str) -> Counter[str]:
+    def links_from(self, url: str) -> dict[str, int]:
         """The weight of each link that the policy counts."""
-        url, links = self.fold(url), Counter[str]()
-        for targets in self._anchors(url):
-            links |= Counter(targets if self.policy.repeats else dict.fromkeys(targets, 1))
+        url = self.fold(url)
+        links = reduce(or_, map(Counter, self._anchors(url)))
         if not self.policy.self_links:
             del links[url]
-        return Counter({end: n for end, n in links.items() if self._is_kept(self.page(end))})
+        kept = (end for end in links if self._is_kept(self.page(end)))
+        return {end: links[end] if self.policy.repeats else 1 for end in kept}
 
     def to_chain(self, start: str) -> Chain:
         """Every page that was fetched or linked to, breadth first from the start."""
-        order, edges, done = list[str](), [], 0
-        seen = set[str]()
+        rows: dict[str, dict[str, int]] = {}
         for root in (start, *sorted(self._fetched())):
-            order += [root] * (root not in seen)
-            seen.add(root)
-            while done < len(order):
-                row = self.links_from(order[done])
-                edges += [(order[done], end, weight) for end, weight in row.items()]
-                order += [end for end in row if end not in seen]
-                seen.update(row)
-                done += 1
-        return Chain.from_edges(edges, states=order)
+            queue = [root]
+            for url in queue:
+                if url not in rows:
+                    rows[url] = self.links_from(url)
+                    queue += rows[url]
+        return chain_of_rows(States.distinct(list(rows)), rows)
 
     def count_links(self) -> tuple[int, int]:
         """How many distinct links leave the scope, and how many within it are marked nofollow."""

@@ -31,7 +31,6 @@ def open_pages(
     source: Location, delay: float | None, timeout: float, served_at: str | None
 ) -> Pages:
     from chainwalk.crawl.folder import Folder
-    from chainwalk.crawl.warc import Archive
     from chainwalk.crawl.web import Web
 
     if isinstance(source, str) and is_web_address(source):
@@ -52,4 +51,6 @@ def open_pages(
         paths = archives
     if len(paths) == 1 and paths[0].suffix.lower() in (".html", ".htm"):
         raise InputError(f"{paths[0]} is one page; give its folder, {paths[0].parent}")
+    from chainwalk.crawl.warc import Archive
+
     return Archive(paths)

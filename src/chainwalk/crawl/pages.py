@@ -1,9 +1,10 @@
 """What a response says of links. A page's body is never kept."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
-from hashlib import blake2b
+from hashlib import sha256
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ MOST_UNCLOSED = 20_000
 REDIRECTS = (301, 302, 303, 307, 308)
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+_ELEMENTS = "a[href], area[href], frame[src], base[href], link[rel~=canonical i], "
+_ELEMENTS += f"meta[name=robots i], meta[name={ROBOT_NAME} i], meta[http-equiv=refresh i]"
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
 _INSTANT_REFRESH = re.compile(r"\s*0+\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.I)
 _NOFOLLOW = re.compile(r"(?<![\w:-])(?<!: )(nofollow|none)\b", re.I)
@@ -97,27 +100,36 @@ def page_of_html(url: str, html: bytes, charset: str = "utf-8", rules: Iterable[
     text = UnicodeDammit(
         html or b" ", user_encodings=["utf-8", charset], is_html=True
     ).unicode_markup
-    document = lexbor.LexborHTMLParser(text or "")
-    base = resolve(url, _attribute(document, "base[href]", "href")) or url
-    refresh = _attribute(document, "head > meta[http-equiv=refresh i]", "content")
-    if (moved := _INSTANT_REFRESH.match(refresh)) and resolve(base, moved[1]) not in (url, None):
+    elements: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for element in lexbor.LexborHTMLParser(text or "").css(_ELEMENTS):
+        attributes, kind = element.attributes, element.tag
+        if kind in ("area", "frame"):
+            kind = "a"
+        elif kind == "link" or "http-equiv" in attributes:  # A page's users may write its body.
+            kind += " in " + element.parent.tag
+        elements[kind].append(attributes)
+
+    def first(kind: str, name: str) -> str:
+        return next((each.get(name) or "" for each in elements[kind]), "")
+
+    base = resolve(url, first("base", "href")) or url
+    moved = _INSTANT_REFRESH.match(first("meta in head", "content"))
+    if moved and resolve(base, moved[1]) not in (url, None):
         return _redirect(base, moved[1])
-    metas = document.css(f"meta[name=robots i], meta[name={ROBOT_NAME} i]")
-    rules = [*rules, *(meta.attributes.get("content") or "" for meta in metas)]
+    rules = [*rules, *(meta.get("content") or "" for meta in elements["meta"])]
     follows_none = any(map(_NOFOLLOW.search, rules))
     links: dict[bool, list[str]] = {False: [], True: []}
-    for anchor in document.css("a[href], area[href], frame[src]"):
-        attributes = anchor.attributes
-        if target := resolve(base, attributes.get("href") or attributes.get("src") or ""):
-            is_marked = "nofollow" in (attributes.get("rel") or "").lower()
+    for anchor in elements["a"]:
+        if target := resolve(base, anchor.get("href") or anchor.get("src") or ""):
+            is_marked = "nofollow" in (anchor.get("rel") or "").lower()
             links[follows_none or is_marked].append(intern(target))
-    hint = _attribute(document, "head link[rel~=canonical i]", "href")
+    hint = first("link in head", "href")
     return Page(
         Status.OK,
         refers_to=resolve(base, hint) if hint else None,
         links=tuple(links[False]),
         nofollow_links=tuple(links[True]),
-        digest=blake2b(html, digest_size=12).hexdigest(),
+        digest=sha256(html).hexdigest()[:24],
     )
 
 
@@ -127,12 +139,9 @@ def _redirect(base: str, location: str) -> Page:
     return Page(Status.BROKEN, "redirects to an address that is not http or https")
 
 
-def _attribute(document: Any, selector: str, name: str) -> str:
-    element = document.css_first(selector)
-    return (element.attributes.get(name) or "") if element else ""
-
-
 def _is_too_deep(html: bytes) -> bool:
+    if len(html) <= 3 * MOST_UNCLOSED:
+        return False
     closed = html.count(b"</")
     if html.count(b"<") - 2 * closed <= MOST_UNCLOSED:
         return False

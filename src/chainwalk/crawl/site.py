@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -88,7 +88,7 @@ class Site(Terrain):
         self._within, self._began = "/" + within.lstrip("/"), time.monotonic()
         self.pages = open_pages(source, delay, timeout, served_at)
         self.listed = list(filter(self._in_scope, self.pages.listed))
-        self.graph = LinkGraph(policy or LinkPolicy(), self._in_scope)
+        self.graph = LinkGraph(policy or LinkPolicy(), lru_cache(2**16)(self._in_scope))
         self.seed, self.store = int(draw_key(rng)) // 2, None
         if is_live:
             path = default_path(self.pages.start) if store is None else Path(store).expanduser()
@@ -155,7 +155,7 @@ class Site(Terrain):
             raise InputError(f"cannot crawl {start}: {page.status}, {page.detail}")
         return start
 
-    def _links_from(self, url: str) -> Counter[str]:
+    def _links_from(self, url: str) -> dict[str, int]:
         if not isinstance(url, str):
             raise InputError(f"a site's states are addresses, such as its start, not {url!r}")
         if url in self._asked or not self.graph.knows(url):

@@ -81,7 +81,9 @@ def refuse_if_ascending(graph: ParsedGraph, table: Table, options: Options) -> N
 def edges_of(writable: Writable, labels: pl.Series) -> pl.DataFrame:
     """A chain as a table that reads back without options. A lone state is a loop of weight 0."""
     arcs, edges = arcs_of(writable.chain), writable.arcs()
-    lone = np.flatnonzero((arcs.out_degrees() == 0) & (arcs.in_degrees() == 0)).astype(np.uint32)
+    is_lone = arcs.out_degrees() == 0
+    is_lone[arcs.targets] = False
+    lone = np.flatnonzero(is_lone).astype(np.uint32)
     edges.vstack(
         pl.DataFrame({"source": lone, "target": lone, "weight": 0.0 * lone}), in_place=True
     )

@@ -31,6 +31,8 @@ def number_labels(sources: pl.Series, targets: pl.Series) -> Ends:
     sources, targets = (
         ends if ends.dtype.is_integer() else ends.cast(pl.String) for ends in (sources, targets)
     )
+    if sources.dtype == targets.dtype == pl.Int32:
+        return number_columns(sources, targets)
     try:
         return number_columns(sources.cast(pl.Int64), targets.cast(pl.Int64))
     except pl.exceptions.InvalidOperationError:  # Beyond 64 bits.

@@ -34,7 +34,8 @@ class Grid:
     def of(cls, layout: Layout, header: bool | None) -> "Grid":
         rows = [row.cells for row in layout.head]
         first, below = rows[0], [row[0] for row in rows[1:]]
-        is_whole = not layout.text[layout.head[-1].end :][:10_000].strip(" \t\n" + layout.separator)
+        end = layout.head[-1].end
+        is_whole = not layout.text[end : end + 10_000].strip(" \t\n" + layout.separator)
         width = max(map(len, rows))
         labels_recur = len(set(below)) == len(below) > 1 and set(below) <= set(first[1 - width :])
         corner_is_free = len(first) < width or not looks_numeric(first[0])

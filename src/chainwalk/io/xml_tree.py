@@ -1,6 +1,7 @@
 """XML, for GraphML and GEXF: elements by number, and their attributes a column at a time."""
 
 import re
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
@@ -26,7 +27,7 @@ _PLAIN_UTF8 = re.compile(
     rb"(?:\s|<!--.*?-->)*+<[a-z]\w",
     re.I | re.S,
 )
-_PIECE = 2**18
+_PIECE = 2**16
 
 
 class Tree:
@@ -109,8 +110,9 @@ def read_tree(
         with ThreadPoolExecutor(1) as pool:
             graph = pool.submit(interpret, tree)
             checker = expat.ParserCreate()
-            for first in range(0, len(data), _PIECE):  # Between pieces, the other thread runs.
+            for first in range(0, len(data), _PIECE):
                 checker.Parse(data[first : first + _PIECE])
+                time.sleep(0)  # expat holds the GIL, which the other thread needs between kernels.
             checker.Parse(b"", True)
     except RecursionError:
         raise _too_deep(source) from None

@@ -192,7 +192,7 @@ def _surf(
             counts[state] += 1
             degree = offsets[state + 1] - offsets[state]
             slot_of[moving], coin_of[moving] = pick(offsets[state], degree, random_bits(now))
-            prefetch_slot(slots, weighted, slot_of[moving], 1)
+            prefetch_slot(slots, weighted, slot_of[moving])
             counter[moving] = now + STRIDE + STRIDE
             moving += (degree > 0) & (random_bits(now + STRIDE) < carry_on)
         busy = moving

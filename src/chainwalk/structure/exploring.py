@@ -7,7 +7,7 @@ from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.checks import whole_number
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import BudgetError, InputError, TruncationWarning
-from chainwalk.core.implicit import ImplicitChain, OutEdges, seeds_of
+from chainwalk.core.implicit import ImplicitChain, OutEdges, chain_of_rows, seeds_of
 from chainwalk.core.states import State, States
 from chainwalk.core.wording import counted
 
@@ -74,10 +74,4 @@ def surroundings(implicit: ImplicitChain, states: Iterable[State], steps: int = 
 
 
 def _chain_of(rows: Mapping[State, OutEdges], states: Mapping[State, object]) -> Chain:
-    edges = [
-        (state, target, weight)
-        for state, row in rows.items()
-        for target, weight in zip(row.targets, row.weights, strict=True)
-        if target in states
-    ]
-    return Chain.from_edges(edges, states=States.found(states))
+    return chain_of_rows(States.found(states), {state: rows[state].as_dict() for state in rows})

@@ -114,7 +114,7 @@ def advance_biased(
                     bits = random_bits(counters[first + lane] + STRIDE)
                     degree = offsets[state + 1] - offsets[state]
                     slot_of[lane], coin_of[lane] = pick(offsets[state], degree, bits)
-                    prefetch_slot(slots, weighted, slot_of[lane], 1)
+                    prefetch_slot(slots, weighted, slot_of[lane])
             for lane in range(lanes):
                 if taken[lane] == steps:
                     continue

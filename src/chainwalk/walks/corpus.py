@@ -71,9 +71,8 @@ class Corpus:
         opening = min(self.steps, _STATES_AT_ONCE)
         for first in range(0, self.walkers, together):
             numbers = range(first, min(first + together, self.walkers))
-            group = Walkers(
-                self._chain, self._starts, numbers, self._key, self._at_dead_end, self._bias
-            )
+            rules = self._at_dead_end, self._bias, len(numbers) == self.walkers
+            group = Walkers(self._chain, self._starts, numbers, self._key, *rules)
             if self._from_each_state:
                 group.positions[:] = np.arange(numbers.start, numbers.stop) % self._chain.n_states
             yield group.trace(opening, crew), True

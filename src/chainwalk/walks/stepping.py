@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from chainwalk.core.arrays import Floats, Indices
 from chainwalk.core.chain import Chain, arcs_of, is_unweighted, once_per_chain, probabilities_of
 from chainwalk.core.checks import one_of
-from chainwalk.core.compiling import inlined, kernel, prefetch, signed
+from chainwalk.core.compiling import inlined, kernel, multiply_in_full, prefetch, signed
 from chainwalk.core.streams import uniform
-from chainwalk.core.threads import Crew, spans
+from chainwalk.core.threads import Crew
 
 DeadEndRule = Literal["stay", "stop", "restart"]
 Paths = NDArray[np.int32]
@@ -27,7 +27,6 @@ LANES = 64
 
 _ALIAS_WORDS = 3  # The slot's own target, its alias, and the threshold between them.
 _HALF = np.uint64(32)
-_LOW_HALF = np.uint64(2**32 - 1)
 
 
 class StepTable(NamedTuple):
@@ -55,46 +54,20 @@ def step_table_of(chain: Chain) -> StepTable:
     return StepTable(arcs.offsets, slots, True)
 
 
-@once_per_chain
-def rows_ahead_of(chain: Chain) -> Indices:
-    """For each word of the slots, the offset and degree of the state that it leads to.
-
-    A lone walker has no other walker's work to hide a cache miss behind. With this table it
-    waits for one miss a step, not two.
-    """
-    offsets, slots, _ = step_table_of(chain)
-    rows = np.empty(2 * len(slots), np.uint32)
-    with Crew() as crew:
-        crew.run(
-            lambda part: _look_up_rows(offsets, slots[part], rows[2 * part.start : 2 * part.stop]),
-            spans(len(slots), 2**21),
-        )
-    return rows
-
-
-@kernel
-def _look_up_rows(offsets: Indices, slots: Indices, rows: Indices) -> None:
-    for word in range(len(slots)):
-        state = np.uint64(min(slots[word], len(offsets) - 2))  # A threshold is no state.
-        rows[2 * word], rows[2 * word + 1] = offsets[state], offsets[state + 1] - offsets[state]
-
-
 @inlined
 def pick(first: np.uint32, degree: np.uint32, bits: np.uint64) -> tuple[np.uint64, np.uint32]:
     """A uniform slot of a row, and 32 further random bits: the two top parts of bits × degree."""
-    low = (bits & _LOW_HALF) * np.uint64(degree)
-    product = (bits >> _HALF) * np.uint64(degree) + (low >> _HALF)
-    return np.uint64(first) + (product >> _HALF), np.uint32(product & _LOW_HALF)
+    high, low = multiply_in_full(bits, np.uint64(degree))
+    return np.uint64(first) + high, np.uint32(low >> _HALF)
 
 
 @inlined
-def prefetch_slot(table: Indices, weighted: bool, slot: np.uint64, width: int) -> None:
-    """Fetch a slot's part of a table that has `width` entries for each word of the slots."""
+def prefetch_slot(slots: Indices, weighted: bool, slot: np.uint64) -> None:
     if weighted:
-        prefetch(table, slot * np.uint64(_ALIAS_WORDS * width))
-        prefetch(table, slot * np.uint64(_ALIAS_WORDS * width) + np.uint64(2 * width))
+        prefetch(slots, slot * np.uint64(_ALIAS_WORDS))
+        prefetch(slots, slot * np.uint64(_ALIAS_WORDS) + np.uint64(2))
     else:
-        prefetch(table, slot * np.uint64(width))
+        prefetch(slots, slot)
 
 
 @inlined

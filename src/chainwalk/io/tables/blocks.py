@@ -12,12 +12,13 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from chainwalk.core.threads import spans
 from chainwalk.core.wording import counted
 from chainwalk.io.tables.layout import Layout
 from chainwalk.io.tables.rows import COMMENT_MARKS, LONGEST_LINE, WHITESPACE, RowError, split_rows
 from chainwalk.io.tables.writing import without_formula_guards
 
-_BLOCK_CHARACTERS = 2**21
+_BLOCK_CHARACTERS = 2**23
 _MARKED_LINE = re.compile(r"\n([ \t]*[#%].*)")
 
 
@@ -40,7 +41,7 @@ def cut_blocks(text: str, start: int) -> Iterator[slice]:
 def parse_block(layout: Layout, block: slice, width: int, integers: Set[int]) -> pl.DataFrame:
     """The block's rows as `width` columns of text, with null for an empty cell.
 
-    The columns numbered in `integers` come as Int64 instead if each cell is a plain integer.
+    The columns numbered in `integers` come as integers instead if each cell is a plain integer.
     """
     text = layout.text[block]
     frame = _parse_regular(layout, text, width, integers) if len(text) < LONGEST_LINE else None
@@ -98,9 +99,9 @@ def _parse(text: str, separator: str, width: int, integers: Set[int]) -> pl.Data
     """The rows with one spare column, which takes a trailing separator."""
     # A first line of our own stops polars from taking the width, or a compression, from the data.
     data = (separator.join(map(str, range(width + 1))) + "\n" + text).encode()
-    attempts = [integers] if integers and _integers_are_plain(data, separator) else []
-    for typed in [*attempts, set()]:
-        schema = {str(at): pl.Int64 if at in typed else pl.String for at in range(width + 1)}
+    kinds = [pl.Int32, pl.Int64] if integers and _integers_are_plain(data, separator) else []
+    for kind in [*kinds, pl.String]:
+        schema = {str(at): kind if at in integers else pl.String for at in range(width + 1)}
         with suppress(pl.exceptions.PolarsError):
             return pl.read_csv(data, separator=separator, schema=schema)
     return None
@@ -111,9 +112,13 @@ def _integers_are_plain(data: bytes, separator: str) -> bool:
     if b"+" in data or (b"-" in data and b"-0" in data):
         return False
     codes = np.frombuffer(data, np.uint8)
-    is_boundary = (codes < ord(".")) | (codes == ord(separator))
-    is_digit = codes - np.uint8(ord("0")) < 10
-    return not (is_boundary[:-2] & (codes[1:-1] == ord("0")) & is_digit[2:]).any()
+    for part in spans(len(codes), 2**17):  # So that the masks stay in the cache.
+        near = codes[part.start : part.stop + 2]
+        is_padded = (near[:-2] < ord(".")) | (near[:-2] == ord(separator))
+        is_padded &= near[1:-1] == ord("0")
+        if is_padded.any() and (is_padded & (near[2:] - np.uint8(ord("0")) < 10)).any():
+            return False
+    return True
 
 
 def _quotes_are_regular(text: str, separator: str) -> bool:
