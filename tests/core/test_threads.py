@@ -5,8 +5,6 @@ import pytest
 
 import chainwalk as cw
 
-from samples import tangle
-
 
 @pytest.mark.parametrize(
     "job",
@@ -16,7 +14,7 @@ from samples import tangle
     ],
 )
 def test_ctrl_c_ends_a_job_of_hours_and_its_threads(job):
-    chain = tangle(100)
+    chain = cw.datasets.load("karate-club")  # Reading imports polars, which changes signals.
     job(chain, 16)
     threads, timer = (
         threading.active_count(),

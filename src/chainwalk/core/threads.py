@@ -4,10 +4,13 @@ Python notices Ctrl-C only between kernel calls, so long work is cut into calls 
 of a second, with `Crew.report` between them.
 """
 
+import math
 import os
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
@@ -29,6 +32,16 @@ def spans(length: int, most: int) -> list[slice]:
     count = max(1, -(-length // most))
     cuts = [length * part // count for part in range(count + 1)]
     return [slice(first, last) for first, last in pairwise(cuts)]
+
+
+def awaited(future: Future[Result], seconds: float = math.inf) -> Result:
+    """The result, or `TimeoutError`. Once polars is imported, Ctrl-C ends only a timed wait."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        with suppress(TimeoutError):
+            future.exception(min(left, 0.2))
+            break
+    return future.result(0)
 
 
 class Crew:
@@ -64,14 +77,14 @@ class Crew:
         """The results of `task` on each item, in order."""
         if self.size == 1 or len(items) == 1:
             return map(task, items)
-        return self._threads().map(task, items)
+        return self._in_threads(task, items)
 
     def run(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Run `task` on every item, and wait for them all."""
         if self.size == 1 or not 1 < len(items) <= self.size:
             return list(self.map(task, items))
         # Waking a thread takes as long as a short task, so this one does a task itself.
-        others = self._threads().map(task, items[1:])
+        others = self._in_threads(task, items[1:])
         return [task(items[0]), *others]
 
     def together(self, *tasks: Callable[[], Any]) -> list[Any]:
@@ -85,10 +98,13 @@ class Crew:
         if self._advance_bar is not None:
             self._advance_bar(amount)
 
-    def _threads(self) -> ThreadPoolExecutor:
+    def _in_threads(
+        self, task: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
         if self._pool is None:
             self._pool = ThreadPoolExecutor(self.size)
-        return self._pool
+        futures = deque(self._pool.submit(task, item) for item in items)
+        return (awaited(futures.popleft()) for _ in items)
 
     def _open_bar(self, title: str, total: int, unit: str) -> Callable[[float], None]:
         from rich.console import Console

@@ -12,6 +12,7 @@ from typing import Self
 from chainwalk.core.checks import positive_number, whole_number
 from chainwalk.core.errors import BudgetError, InputError
 from chainwalk.core.streams import Seed, draw_key
+from chainwalk.core.threads import awaited
 from chainwalk.core.wording import counted, is_web_address
 from chainwalk.crawl.downloads import Downloads, Hops
 from chainwalk.crawl.frontier import Terrain
@@ -186,8 +187,8 @@ class Site(Terrain):
 
     def _wait_for(self, future: Future[Hops]) -> Hops:
         if self._seconds is None:
-            return future.result()
+            return awaited(future)
         with suppress(TimeoutError):
             if (left := self._began + self._seconds - time.monotonic()) > 0:
-                return future.result(left)
+                return awaited(future, left)
         raise BudgetError(f"the budget of {self._seconds:g} s")

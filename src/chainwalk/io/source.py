@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import re
+import signal
 import sys
 import zipfile
 import zlib
@@ -117,6 +118,8 @@ def _load(location: Location) -> tuple[str, bytes]:
         name = str(getattr(location, "name", "the file"))
         return name, contents.encode() if isinstance(contents, str) else contents
     if location == "-":
+        if sys.platform != "win32":  # Importing polars stops Ctrl-C from ending a wait for input.
+            signal.siginterrupt(signal.SIGINT, True)
         return "standard input", sys.stdin.buffer.read()
     if re.match(r"\s*[a-zA-Z]{2,}://", str(location)):
         raise InputError(

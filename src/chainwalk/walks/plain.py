@@ -52,7 +52,7 @@ def advance_plain(
                 state, bits = np.uint32(here[lane]), bits_of[lane]
                 degree = offsets[state + 1] - offsets[state] if here[lane] != STOPPED else _NONE
                 if degree > 0:
-                    slot_of[lane], coin_of[lane] = pick(offsets[state], degree, bits)
+                    slot_of[lane], coin_of[lane] = pick(offsets[state], np.uint32(degree), bits)
                     prefetch_slot(slots, weighted, slot_of[lane])
                     continue
                 slot_of[lane] = _NO_SLOT
