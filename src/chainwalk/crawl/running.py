@@ -46,7 +46,7 @@ def crawl(source: Location, **options: Any) -> Crawl:
     >>> _ = (folder / "a.html").write_text('<a href="/">Home</a>')
     >>> found = crawl(folder)
     >>> found.chain.states, found.dead_ends
-    (['/a.html', '/gone', '/index.html'], ['/gone'])
+    (['/index.html', '/a.html', '/gone'], ['/gone'])
     """
     with crawling(source, **options) as found:
         return found
