@@ -20,7 +20,7 @@ for dim in (1, 2, 5, 10, 20):
     cube = cw.monte_carlo(
         lambda rng, n, dim=dim: rng.uniform(-1, 1, (n, dim)), WALKERS * STEPS, rng=1
     )
-    kept = cube.average(is_inside, vectorized=True).value
+    kept = is_inside(cube.samples[0]).mean()
     run = cw.metropolis(
         lambda x: np.where(is_inside(x), 0, -np.inf),
         np.zeros(dim),

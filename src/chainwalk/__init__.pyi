@@ -1,6 +1,7 @@
 from . import crawl as crawl
 from . import datasets as datasets
 from . import experiments as experiments
+from . import hmm as hmm
 from . import models as models
 from .core.chain import Chain as Chain
 from .core.convert import as_chain as as_chain
@@ -44,6 +45,15 @@ from .exact.stationary import stationary as stationary
 from .exact.stationary import stationary_distributions as stationary_distributions
 from .io.reading import read as read
 from .io.writing import write as write
+from .learning.autoregression import AR1 as AR1
+from .learning.fitted import Fit as Fit
+from .learning.fitting import fit as fit
+from .learning.fitting import log_likelihood as log_likelihood
+from .learning.order import OrderTest as OrderTest
+from .learning.order import order_test as order_test
+from .learning.reading import read_sequences as read_sequences
+from .learning.regression import fit_ar1 as fit_ar1
+from .learning.sequences import Sequences as Sequences
 from .mcmc.continuous import metropolis as metropolis
 from .mcmc.direct import monte_carlo as monte_carlo
 from .mcmc.direct import sample_by_inversion as sample_by_inversion
@@ -69,3 +79,4 @@ from .walks.estimators import time_average as time_average
 from .walks.measuring import measure_graph as measure_graph
 from .walks.paths import Walks as Walks
 from .walks.paths import walk as walk
+from .walks.varying import walk_varying as walk_varying

@@ -129,6 +129,6 @@ def test_meta_robots(serve, head, header, is_followed):
 
 
 def test_within_a_path(serve):
-    server = serve({"/docs/": links("a", "/blog/"), "/docs/a": links("..")})
-    found = cw.crawl(server.url + "/docs/", within="/docs/")
+    server = serve({"/docs/": links("a", "/docs-old/"), "/docs/a": links("..")})
+    found = cw.crawl(server.url + "/docs/", within="docs")
     assert (server.arcs(found), found.n_external_links) == ({"/docs/>/docs/a"}, 2)

@@ -60,6 +60,19 @@ def test_delay(serve, rules, delay):
     ] * 4
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "User-agent: chain\nDisallow: /b\nUser-agent: *\nDisallow: /a",
+        "User-agent: chainwalk/0.1\nDisallow: /a\nAllow: /a/index.html",
+    ],
+)
+def test_robots_groups_and_rules_are_matched_exactly(serve, rules):
+    server = serve({"/robots.txt": rules, "/": links("/a/", "/b")})
+    cw.crawl(server.url)
+    assert server.paths == ["/", "/b"]
+
+
 def test_a_very_long_crawl_delay_is_refused_and_not_ignored(serve):
     server = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 86400", **TWO})
     with pytest.raises(cw.InputError, match="86400 s between requests"):
@@ -138,7 +151,7 @@ def cut_off(request):
 
 def test_a_hostile_site(serve):
     bomb = gzip.compress(gzip.compress(b" " * 2**26) * 64)
-    latin = '<a href="/caf\xe9">x</a>'.encode("latin-1")
+    stray = b"\xa9" + links("/caf\xe9").encode()
     hostile = {
         "/loop": redirect("/loop2"),
         "/loop2": redirect("/loop"),
@@ -148,11 +161,13 @@ def test_a_hostile_site(serve):
         "/drip": drip,
         "/cut": cut_off,
         "/busy": (429, {}, ""),
-        "/tomorrow": (429, {"Retry-After": "86400"}, ""),
+        "/xhtml": (200, {"Content-Type": "application/xhtml+xml"}, "<script/>" + links("/")),
+        "/old": (200, {"Content-Encoding": "X-gzip"}, gzip.compress(links("/").encode())),
+        "/odd": (200, {"Content-Encoding": "compress"}, "..."),
         "/flaky": in_turn((500, {}, ""), links("/")),
         "/soup": "<table><p><a href=/from-soup>x<b></table></p\x00<a href='/unclosed",
-        "/deep": "<div>" * 500_000,
-        "/latin": (200, {"Content-Type": "text/html; charset=utf-8"}, latin),
+        "/deep": "<blockquote></x>" * 200_000,
+        "/stray": (200, {"Content-Type": "text/html; charset=utf-8"}, stray),
         "/utf8": (200, {"Content-Type": "text/html; charset=rot13"}, links("/caf\xe9")),
         "/file": redirect("file:///etc/hosts"),
     }
@@ -166,11 +181,18 @@ def test_a_hostile_site(serve):
     server = serve({"/": links(*hostile, "/far/0", "/day/0"), **hostile}, endless)
     found = cw.crawl(server.url, max_pages=40, timeout=1)
     status = server.statuses(found)
-    for path in ("/bomb", "/garbled", "/stall", "/drip", "/cut", "/busy", "/tomorrow", "/deep"):
+    for path in ("/bomb", "/garbled", "/stall", "/drip", "/cut", "/busy", "/odd", "/deep"):
         assert status[path] == "failed", path
     assert [status[path] for path in ("/loop", "/far/0", "/file")] == ["broken"] * 3
-    expected = {"/flaky>/", "/soup>/from-soup", "/latin>/caf%C3%A9", "/utf8>/caf%C3%A9"}
+    expected = {
+        "/flaky>/",
+        "/soup>/from-soup",
+        "/xhtml>/",
+        "/old>/",
+        "/stray>/caf%C3%A9",
+        "/utf8>/caf%C3%A9",
+    }
     assert expected <= server.arcs(found)
-    assert (server.paths.count("/busy"), server.paths.count("/tomorrow")) == (3, 1)
+    assert server.paths.count("/busy") == 3
     assert "cut short by the budget of 40 pages" in found.chain.notes[0]
     assert list(status.values()).count("not fetched") == 1

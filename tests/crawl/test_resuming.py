@@ -55,13 +55,24 @@ def test_a_result_that_could_not_be_saved_is_found_again_without_fetching(serve,
     assert set(Counter(server.paths).values()) == {1}
 
 
-def test_a_server_that_turns_us_away_ends_the_crawl_and_keeps_its_progress(serve):
-    server = serve({"/robots.txt": "", "/": links(*range(40))}, (429, {"Retry-After": "9999"}, ""))
-    assert "turned away" in cw.crawl(server.url).stopped_by
-    assert len(server.paths) < 12
-    server.otherwise = links()
+@pytest.mark.parametrize("answer", [(429, {"Retry-After": "9999"}, ""), (502, {}, "")])
+def test_an_outage_ends_the_crawl_and_keeps_its_progress(serve, monkeypatch, answer):
+    monkeypatch.setattr("chainwalk.crawl.client._FIRST_BACKOFF", 0)
+    server = serve({"/robots.txt": "", "/": links(*range(40))}, answer)
+    assert "the server" in cw.crawl(server.url).stopped_by
+    assert len(set(server.paths)) <= (1 + 4 if answer[0] == 429 else 1 + 5 + 4)
+    server.pages["/robots.txt"] = 503, {}, ""
+    assert "robots.txt" in cw.crawl(server.url).stopped_by
+    server.pages["/robots.txt"], server.otherwise = "", links()
     assert set(cw.crawl(server.url).status) == {"ok"}
     assert server.paths.count("/") == 1
+
+
+def test_one_page_cannot_stop_every_run(serve):
+    server = serve({"/": links("/no", "/a"), "/no": (429, {"Retry-After": "9999"}, ""), "/a": ""})
+    runs = [cw.crawl(server.url, concurrency=1) for _ in range(3)]
+    assert [run.stopped_by is None for run in runs] == [False, False, True]
+    assert runs[-1].status == ["ok", "failed", "ok"]
 
 
 def test_a_store_is_never_taken_from_another_use(serve, tmp_path):

@@ -53,10 +53,10 @@ def record(url, http, kind="response", digest=""):
 
 HTML = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"
 RECORDS = [
-    record("<http://a.test/>", HTML + links("/old", "/same", "/absent", "//b.test/")),
+    record("<http://a.test/>", HTML + links("/old", "/v2/same", "/absent", "//b.test/")),
     record("http://a.test/old", "HTTP/1.1 301 Moved\r\nLocation: /new\r\n\r\n"),
-    record("http://a.test/new", HTML + links("/"), digest="X"),
-    record("http://a.test/same", HTML, "revisit", digest="X"),
+    record("http://a.test/new", HTML + links("./"), digest="X"),
+    record("http://a.test/v2/same", HTML, "revisit", digest="X"),
 ]
 
 
@@ -71,12 +71,22 @@ def test_an_archive_in_one_file_or_two_and_never_a_truncated_one(tmp_path, pack)
     paths[1].write_bytes(pack(RECORDS[2:]))
     found = cw.crawl(paths)
     ends = {(source[13:], target[13:]) for source, target in arcs(found.chain)}
-    assert ends == {("/", "/new"), ("/", "/same"), ("/", "/absent"), ("/new", "/"), ("/same", "/")}
-    assert (found.not_fetched, found.n_external_links) == (["http://a.test/absent"], 1)
+    assert ends == {
+        ("/", "/new"),
+        ("/", "/v2/same"),
+        ("/", "/absent"),
+        ("/new", "/"),
+        ("/v2/same", "/v2/"),
+    }
+    assert (found.not_fetched, found.n_external_links) == (
+        {"http://a.test/absent", "http://a.test/v2/"},
+        1,
+    )
     assert cw.crawl(tmp_path).chain == found.chain
-    paths[0].write_bytes(pack(RECORDS[:3])[:-15])
-    with pytest.raises(cw.InputError, match="cut short"):
-        cw.crawl(paths[0])
+    for lost in range(5, len(pack(RECORDS[:3])) - len(pack(RECORDS[:2])) - 8, 7):
+        paths[0].write_bytes(pack(RECORDS[:3])[:-lost])
+        with pytest.raises(cw.InputError, match="cut short"):
+            cw.crawl(paths[0])
 
 
 @pytest.mark.parametrize("contents", [b"", b"not an archive", b"\x1f\x8b\x08junk"])

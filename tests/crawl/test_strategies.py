@@ -65,9 +65,18 @@ def test_visits_from_the_seeds_estimate_the_whole_sites_personalised_rank(site):
 def test_estimated_in_degrees_beat_the_links_seen(site):
     whole = cw.crawl(site).chain
     found = cw.crawl(site, strategy="surfer", max_pages=200, rng=1)
-    truth = whole.weights.sum(axis=0)[whole.states.positions(found.chain.states)].sum()
-    assert abs(found.in_degree.values.sum() - truth) < abs(found.in_degree.seen.sum() - truth) / 2
-    assert (found.in_degree.interval()[0] >= found.in_degree.seen).all()
+    truth, (low, high) = cw.subchain(whole, found.chain.states), found.in_degree.interval()
+    truth = truth.weights.sum(axis=0)[truth.states.positions(found.chain.states)]
+    assert found.in_degree.values.sum() == pytest.approx(truth.sum(), rel=0.05)
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.9
+    assert "unfetched page" in cw.experiments.traps(found).table["kind"]
+
+
+def test_exploring_a_site_folds_its_redirects(serve):
+    server = serve({"/": links("/old", "/new"), "/old": redirect("/new"), "/new": links("/")})
+    with cw.crawl.Site(server.url) as site:
+        explored = cw.explore(site, site.start)
+    assert explored == cw.crawl(server.url).chain
 
 
 def test_a_site_is_an_implicit_chain(serve):

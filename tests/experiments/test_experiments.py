@@ -119,6 +119,8 @@ def test_what_if_agrees_with_solving_the_edited_graph():
     [
         ({}, "nothing would change"),
         ({"remove": [(1, 2)]}, "there is none"),
+        ({"add": [(0, 1)]}, "there already"),
+        ({"remove_pages": "01"}, "unknown state '01'"),
         ({"add": [(1, "typo")]}, "add_pages"),
         ({"remove_pages": [0], "trusted": 0}, "every trusted page"),
     ],

@@ -217,3 +217,35 @@ REFUSALS = {
 def test_refusals(read_text, message):
     with pytest.raises(cw.InputError, match=message):
         read_text(REFUSALS[message], "g.graphml" if message == "amplification" else "download")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "g.dot",
+            'digraph { "?charset=x" -> b [dir=both] }',
+            {("?charset=x", "b"): 1, ("b", "?charset=x"): 1},
+        ),
+        (
+            "g.mtx",
+            "%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 1.5D+01\n",
+            {(1, 2): 15},
+        ),
+        ("g.adjlist", "a: b, c\nb:\n", {("a", "b"): 1, ("a", "c"): 1}),
+        (
+            "g.json",
+            '{"directed": 1, "links": [{"source": {"id": "a"}, "target": {"id": "b"}}]}',
+            {("a", "b"): 1},
+        ),
+        ("g.gml", "graph [ directed true edge [ source 1 target 2 ] ]", {(1, 2): 1}),
+        ("g.net", "*Vertices 2\n*Arc\n1 2 c Blue\n", {(1, 2): 1}),
+    ],
+)
+def test_looser_spellings(read_text, name, text, expected):
+    assert arcs(read_text(text, name)) == expected
+
+
+def test_graphml_that_declares_a_weight_once_for_each_type(tmp_path):
+    nx.write_graphml(nx.DiGraph([(1, 2, {"weight": 9}), (2, 1, {"weight": 0.5})]), tmp_path / "g")
+    assert arcs(cw.read(tmp_path / "g")) == {(1, 2): 9, (2, 1): 0.5}

@@ -52,3 +52,10 @@ def test_a_real_network():
     votes = cw.largest_class(cw.read(PUBLIC / "graphs/wiki-Vote.txt", directed=False))
     runs = [cw.measure_graph(votes, 100_000, rng=seed) for seed in range(100)]
     assert 0.9 <= coverage(runs, "n_states", votes.n_states) <= 0.99
+
+
+def test_a_one_way_path_into_an_undirected_corner_is_refused():
+    implicit = cw.ImplicitChain(lambda n: [n + 1 if n < 100 else 99])
+    for chain in (implicit, cw.explore(implicit, 0)):
+        with pytest.raises(cw.InputError, match="undirected"):
+            cw.measure_graph(chain, 10_000, start=0, rng=1)

@@ -12,8 +12,9 @@ from chainwalk.cli.analyze import analyze
 from chainwalk.cli.convert import convert
 from chainwalk.cli.crawl import crawl
 from chainwalk.cli.experiment import experiment
+from chainwalk.cli.fit import fit
 from chainwalk.cli.hit import hit
-from chainwalk.cli.messages import Refusal, in_command_terms, note
+from chainwalk.cli.messages import Refusal, in_command_terms, note, without_passwords
 from chainwalk.cli.propagate import propagate
 from chainwalk.cli.rank import rank
 from chainwalk.cli.stationary import stationary
@@ -30,6 +31,12 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             except ChainwalkError as error:
                 raise Refusal(in_command_terms(str(error))) from None
+            except click.exceptions.NoArgsIsHelpError:
+                raise
+            except click.UsageError as error:
+                raise click.UsageError(
+                    without_passwords(error.format_message()), error.ctx
+                ) from None
             except MemoryError:
                 raise Refusal("there is not enough memory for this job") from None
 
@@ -40,7 +47,7 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 @click.group(
     cls=_Commands,
-    commands=[analyze, convert, crawl, experiment, hit, propagate, rank, stationary, walk],
+    commands=[analyze, convert, crawl, experiment, fit, hit, propagate, rank, stationary, walk],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="chainwalk")

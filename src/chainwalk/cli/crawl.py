@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +10,7 @@ import chainwalk as cw
 from chainwalk.cli import options, sites
 from chainwalk.cli.messages import Refusal
 from chainwalk.cli.output import Output, as_records
+from chainwalk.core.paths import user_path
 
 
 @click.command()
@@ -30,7 +30,7 @@ def crawl(
     from chainwalk.io.writing import writable_format, write_to
 
     name = "edgelist" if output.path is None or output.as_json else writable_format(output.path)
-    if pages and output.path and Path(pages).expanduser().resolve() == output.path.resolve():
+    if pages and output.path and user_path(pages).resolve() == output.path.resolve():
         raise Refusal("--pages and -o name the same file")
     with sites.crawling(file, output, rng=seed, **given) as found:
         if output.as_json:
@@ -41,7 +41,7 @@ def crawl(
             with output.stream() as stream:
                 write_to(stream, found.chain, name)
         if pages:
-            Output(Path(pages).expanduser(), False).write_frame("pages", found.pages())
+            Output(user_path(pages), False).write_frame("pages", found.pages())
 
 
 def _fields(found: cw.crawl.Crawl) -> dict[str, Any]:

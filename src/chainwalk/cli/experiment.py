@@ -86,10 +86,13 @@ def compare(
     def load(name: str) -> Any:
         return (name != "-" and read_ranking(name)) or options.read_graph(name, **reading)
 
-    if other in (None, "walk", "in-degree"):
-        first, second = options.read_graph(file, **reading), other
+    first = load(file)
+    if other not in (None, "walk", "in-degree"):
+        second = load(str(other))
+    elif isinstance(first, cw.Chain):
+        second = other
     else:
-        first, second = load(file), load(str(other))
+        raise Refusal(f"{file} is a ranking, with no links to walk or count; give a second file")
     return cw.experiments.compare(first, second, top=top, damping=damping, rng=seed)
 
 

@@ -19,9 +19,13 @@ _COMMAND_TERMS = {
     r"fresh=True": "--fresh",
     r"add_pages=": "--add-page",
     r"call crawl": "use `chainwalk crawl`",
+    r"day_first=True": "--day-first",
+    r"day_first=False": "--month-first",
+    r"regular=False": "--events",
     r"relabel=True": "--relabel",
     r"format= with one": "--to with one",
-    r"(weight|source|target|format|separator|sheet|method|start|store|delay)=": r"--\1=",
+    r"(weight|source|target|format|separator|sheet|method|start)=": r"--\1=",
+    r"(store|delay|state|id|time|layout)=": r"--\1=",
     r"or lazy\(chain\)": "or --method=exact",
     r"tol\b": "--tol",
     r"largest_class": "--largest-class",
@@ -39,7 +43,11 @@ class Refusal(click.ClickException):
     exit_code = 2
 
     def format_message(self) -> str:
-        return printable(self.message)
+        return without_passwords(printable(self.message))
+
+
+def without_passwords(message: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", message)
 
 
 def in_command_terms(message: str) -> str:

@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from decimal import Decimal
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -14,6 +13,7 @@ import click
 import chainwalk as cw
 from chainwalk.cli.messages import Refusal, note, working
 from chainwalk.cli.output import Output
+from chainwalk.core.paths import user_path
 
 if TYPE_CHECKING:
     from chainwalk.core.states import State
@@ -46,16 +46,19 @@ top_option = click.option(
     "--top", type=COUNT, help="How many states to list; 0 is all.  [default: 20, or all with -o]"
 )
 
+_TABLE = [
+    click.option("--header/--no-header", default=None, help="Whether row one names the columns."),
+    click.option("--separator", metavar="CHARACTER", help="What stands between cells."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+]
 _READING = [
     click.argument("file"),
     click.option("--directed/--undirected", default=None, help="Override what the file says."),
     click.option("--weight", metavar="COLUMN", help="The weights' name or position, or 'none'."),
     click.option("--source", metavar="COLUMN", help="The sources' name, or position from 0."),
     click.option("--target", metavar="COLUMN", help="The targets' name, or position from 0."),
-    click.option("--header/--no-header", default=None, help="Whether row one names the columns."),
-    click.option("--separator", metavar="CHARACTER", help="What stands between cells."),
+    *_TABLE,
     click.option("--columns", is_flag=True, help="The matrix goes from column to row."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
     click.option("--largest-class", is_flag=True, help="Keep only the largest class."),
     click.option("--fill-dead-ends", metavar="STATE", help="Link each dead end to this state."),
@@ -84,6 +87,10 @@ def read_graph(
     return cw.largest_class(chain) if largest_class else chain
 
 
+def table_options(command: Decorated) -> Decorated:
+    return _with_options(command, _TABLE)
+
+
 def reading_options(command: Decorated) -> Decorated:
     return _with_options(command, _READING)
 
@@ -104,7 +111,7 @@ def writes_result(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_output(as_json: bool, output: str | None, **given: Any) -> None:
-        path = None if output in (None, "-") else Path(output).expanduser()
+        path = None if output in (None, "-") else user_path(output)
         command(output=Output(path, as_json), **given)
 
     return protects_input(_with_options(with_output, _WRITING))
@@ -117,10 +124,10 @@ def protects_input(command: Command) -> Command:
     def checked(**given: Any) -> None:
         files = given["file"] if isinstance(given["file"], tuple) else [given["file"]]
         for name in filter(None, map(given.get, ("output", "destination", "pages", "plot"))):
-            path = Path(name).expanduser()
+            path = user_path(name)
             for file in filter(None, [*files, given.get("other")]):
                 with suppress(OSError):
-                    if path.samefile(Path(file).expanduser()):
+                    if path.samefile(user_path(file)):
                         raise Refusal(f"{path} is the input; choose another name for the output")
             if not path.parent.is_dir():
                 raise Refusal(f"cannot write {path}: there is no folder {path.parent}")
@@ -141,7 +148,7 @@ def _with_options(command: Decorated, options: Sequence[Callable[[Any], Any]]) -
     return command
 
 
-def state(chain: cw.Chain, text: str) -> State:
+def state(chain: cw.Chain | cw.Sequences, text: str) -> State:
     with suppress(ValueError):
         if text not in chain.states and str(int(text)) == text:
             return int(text)

@@ -8,7 +8,7 @@ import click
 
 import chainwalk as cw
 from chainwalk.cli import options, sites
-from chainwalk.cli.messages import Refusal, shows_progress
+from chainwalk.cli.messages import Refusal, note, shows_progress
 from chainwalk.cli.output import Output
 
 
@@ -71,6 +71,9 @@ def _rank_site(
     from chainwalk.crawl.surfing import DESTINATIONS
 
     rule = "the given pages" if ranking["teleport"] else DESTINATIONS[found.jump_to]
+    ranking["teleport"] = [_address(found, given) for given in ranking["teleport"]]
+    if found.stopped_by and (ranking["method"] == "walk" or found.visits is not None):
+        note("the intervals cover the surfer's noise, and not the pages that were left unfetched")
     if found.teleport is not None:
         ranking["teleport"] = (found.teleport,)
     further: dict[str, Any] = {}
@@ -89,6 +92,14 @@ def _rank_site(
     title += f" on the links seen{', cut short' * bool(found.stopped_by)}, jumping to {rule}"
     fields = {"damping": found.damping, "jump_to": rule, "crawl": sites.facts(found)}
     output.write_result(title, ranks, "ranking", "score", top, further, **fields)
+
+
+def _address(found: cw.crawl.Crawl, given: str) -> str:
+    """A page may be named by its path, or with the credentials that no state has."""
+    from chainwalk.crawl.urls import resolve
+
+    address = resolve(found.start, given)
+    return address if address is not None and address in found.chain.states else given
 
 
 def _refuse_any(given: dict[str, Any], purpose: str) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +13,7 @@ import chainwalk as cw
 from chainwalk.cli import options
 from chainwalk.cli.messages import Refusal, in_command_terms, note, shows_progress
 from chainwalk.cli.output import Output
+from chainwalk.core.paths import user_path
 
 # Each flag, the field of the link policy that it turns from its default, and its help.
 _POLICY = {
@@ -62,7 +62,7 @@ def crawling(sources: Sequence[str], output: Output, **given: Any) -> Iterator[c
     turned = {field: not usual[field] for flag, (field, _) in _POLICY.items() if given.pop(flag)}
     if (path := output.path) is not None and (path.is_file() or not path.exists()):
         given["store"] = given["store"] or f"{path}.crawl"
-        if Path(given["store"]).expanduser().resolve() == path.resolve():
+        if user_path(given["store"]).resolve() == path.resolve():
             raise Refusal("--store and -o name the same file")
     with cw.crawl.crawling(
         sources[0] if len(sources) == 1 else sources,

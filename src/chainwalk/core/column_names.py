@@ -19,13 +19,13 @@ _FILLERS = {"id", "node", "url", "page", "state", "name", "vertex", "edge", "lin
 _PAIR_SUFFIXES = [("1", "2"), ("0", "1"), ("a", "b"), ("i", "j"), ("x", "y")]
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     """'FromNodeId', 'from_node_id' and 'From node ID' are all ['from', 'node', 'id']."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|\w", name)]
 
 
 def _stem(name: str) -> str:
-    words = "".join(word for word in _words(name) if word != "_")
+    words = "".join(word for word in words_of(name) if word != "_")
     return re.sub(f"^({'|'.join(_FILLERS)})+|({'|'.join(_FILLERS)})+$", "", words) or words
 
 
@@ -40,7 +40,7 @@ def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
     if source is not None and target is not None:
         return source, target
     # Otherwise two names that differ only in such a word, as from_city and to_city do.
-    words = [[word for word in _words(name) if word != "_"] for name in names]
+    words = [[word for word in words_of(name) if word != "_"] for name in names]
     sources, targets = set(_SOURCES.split()), set(_TARGETS.split())
     for source, left in enumerate(words[:64]):
         for target, right in enumerate(words[:64]):
@@ -54,7 +54,7 @@ def find_ends(names: Sequence[str]) -> tuple[int, int] | None:
 
 def find_numbered_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """The positions of a pair such as node1 and node2, which could also be two states."""
-    keys = ["".join(_words(name)).replace("_", "") for name in names]
+    keys = ["".join(words_of(name)).replace("_", "") for name in names]
     for source, key in enumerate(keys):
         for first, second in _PAIR_SUFFIXES:
             if len(key) > 2 and key.endswith(first) and key[:-1] + second in keys:
@@ -64,13 +64,13 @@ def find_numbered_ends(names: Sequence[str]) -> tuple[int, int] | None:
 
 def is_weight(name: str) -> bool:
     return _stem(name) in _WEIGHTS.split() or bool(
-        {"weight", "probability", "count", "frequency"} & set(_words(name))
+        {"weight", "probability", "count", "frequency"} & set(words_of(name))
     )
 
 
 def is_never_weight(name: str) -> bool:
     """Whether a name stands for a time, a length or an identifier."""
-    return not name.strip() or not set(_words(name)).isdisjoint(_NOT_WEIGHTS.split())
+    return not name.strip() or not set(words_of(name)).isdisjoint(_NOT_WEIGHTS.split())
 
 
 def find_weight(names: Sequence[str], numeric: Sequence[int]) -> int | None:

@@ -82,7 +82,19 @@ class ImplicitChain:
                 f"successors({quoted(state)}) gave {quoted(answer)}, not a mapping from states to "
                 "weights or a collection of states"
             )
-        return weighed(answer, f"the edge {quoted(state)} -> ")
+        row = weighed(answer, f"the edge {quoted(state)} -> ")
+        if not (isinstance(state, tuple) or hasattr(answer, "items")) and any(
+            type(end) is tuple and len(end) == 2 and type(end[1]) is float for end in row.targets
+        ):
+            raise InputError(
+                f"successors({quoted(state)}) seems to give (state, weight) pairs; "
+                "give a mapping from states to weights"
+            )
+        return row
+
+    def fold(self, state: State) -> State:
+        """The state that this one has turned out to be another name for, as a redirect is."""
+        return state
 
     def __repr__(self) -> str:
         return f"<ImplicitChain: asked {self.calls:,} times>"

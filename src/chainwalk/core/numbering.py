@@ -6,6 +6,7 @@ Integer labels are put in ascending order, and any others in order of first appe
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -36,26 +37,31 @@ class Ends(NamedTuple):
 
 
 def number_integers(sources: Integers, targets: Integers) -> Ends:
-    if len(sources) == 0:
-        return Ends(States.numbered(0), sources, targets)
-    least = int(min(sources.min(), targets.min()))
-    most = int(max(sources.max(), targets.max()))
-    if most >= 2**63:
-        return number_objects(sources.tolist(), targets.tolist())
-    if least < 0 or most > 8 * len(sources) + 2**16:
-        labels, positions = np.unique(np.concatenate([sources, targets]), return_inverse=True)
-        return Ends(States(labels.astype(np.int64)), *np.split(positions, 2))
+    states, ends = number_arrays(sources, targets)
+    return Ends(states, *ends)
+
+
+def number_arrays(*arrays: Integers) -> tuple[States, Sequence[Integers]]:
+    """The integers that occur in arrays of one length, and each array as positions among them."""
+    if (length := len(arrays[0])) == 0:
+        return States.numbered(0), arrays
+    least, most = min(int(each.min()) for each in arrays), max(int(each.max()) for each in arrays)
+    if least < 0 or most > 8 * length + 2**16:
+        joined = np.concatenate(
+            arrays, dtype=object if most >= 2**63 else np.int64, casting="unsafe"
+        )
+        labels, positions = np.unique(joined, return_inverse=True)
+        return States(labels), np.split(positions, len(arrays))
     # numpy widens the indices first, which costs less for a part that stays in the cache.
-    used, parts = np.zeros(most + 1, bool), spans(len(sources), 2**16)
-    for part in parts:
-        used[sources[part].astype(np.intp)] = used[targets[part].astype(np.intp)] = True
+    used, parts = np.zeros(most + 1, bool), spans(length, 2**16)
+    for part, array in product(parts, arrays):
+        used[array[part].astype(np.intp, copy=False)] = True
     if used.all():
-        return Ends(States.numbered(len(used)), sources, targets)
-    position, ends = np.cumsum(used, dtype=np.int32) - 1, np.empty((2, len(sources)), np.int32)
-    for part in parts:
-        for row, labels in zip(ends, (sources, targets), strict=True):
-            position.take(labels[part], out=row[part], mode="clip")
-    return Ends(States(np.flatnonzero(used)), *ends)
+        return States.numbered(len(used)), arrays
+    position, found = np.cumsum(used, dtype=np.int32) - 1, np.empty((len(arrays), length), np.int32)
+    for part, (row, array) in product(parts, zip(found, arrays, strict=True)):
+        position.take(array[part].astype(np.intp, copy=False), out=row[part], mode="clip")
+    return States(np.flatnonzero(used)), list(found)
 
 
 def number_objects(sources: Sequence[State], targets: Sequence[State]) -> Ends:

@@ -37,6 +37,13 @@ def t_quantile(level: float, degrees_of_freedom: float) -> float:
     return float(scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2))
 
 
+def wilson_interval(shares: Floats, trials: Floats | int, level: float) -> tuple[Floats, Floats]:
+    pull = t_quantile(level, np.inf) ** 2 / trials
+    centre, margin = shares + pull / 2, np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
+    low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+    return low.clip(0, shares), high.clip(shares, 1)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class StateVector:
     """One number for each state: ``result[label]``, or `values` in the order of `states`.
@@ -142,11 +149,7 @@ class Histogram(Estimate):
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """Wilson's interval for each entry, which holds also where few walkers ended, or none."""
-        pull = t_quantile(level, np.inf) ** 2 / self.walkers
-        margin = np.sqrt(pull * self.values * (1 - self.values) + pull**2 / 4)
-        centre = self.values + pull / 2
-        low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
-        return low.clip(0, self.values), high.clip(self.values, 1)
+        return wilson_interval(self.values, self.walkers, level)
 
 
 @dataclass(frozen=True, repr=False)

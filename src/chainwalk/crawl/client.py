@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote_to_bytes
 
 from chainwalk.core.errors import BudgetError, InputError
@@ -26,6 +26,8 @@ LONGEST_WAIT = 120.0
 _ATTEMPTS = 3
 _FIRST_BACKOFF = 0.5
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
+_REFUSALS = (429, 502, 503, 504)
+_ENCODINGS = {"", "identity", "gzip", "deflate"}
 # So many pages in a row that the server turned away end a crawl.
 _MOST_REFUSALS = 5
 
@@ -66,14 +68,13 @@ class Client:
             self._wait_for_turn()
             try:
                 with self._pool.stream("GET", _target(url), headers=self._headers(url)) as raw:
-                    response = httpx2.Response(raw.status, headers=raw.headers, content=raw.stream)
-                    asked = _seconds_asked(response.headers.get("retry-after", ""))
-                    if raw.status in _WORTH_RETRYING and asked <= LONGEST_WAIT:
-                        self._pause(max(asked, backoff * (raw.status in (429, 503))))
-                    if is_last or raw.status not in _WORTH_RETRYING or asked > LONGEST_WAIT:
-                        self._refusals = self._refusals + 1 if raw.status in (429, 503) else 0
-                        headers = response.headers.multi_items()
-                        return read(raw.status, headers, response.iter_bytes())
+                    response = _decoding(raw)
+                    wait = _seconds_asked(response.headers.get("retry-after", ""))
+                    if raw.status in _WORTH_RETRYING:
+                        self._pause(max(wait, backoff * (raw.status in _REFUSALS)))
+                    if is_last or raw.status not in _WORTH_RETRYING or wait > LONGEST_WAIT:
+                        self._refusals = self._refusals + 1 if raw.status in _REFUSALS else 0
+                        return read(raw.status, response.headers.multi_items(), _body(response))
             except httpcore2.TimeoutException as error:
                 self._refusals += isinstance(error, httpcore2.ConnectTimeout)
                 raise Unreachable(f"no whole answer in {self._timeout:g} s") from None
@@ -116,6 +117,8 @@ class Client:
                 wait = max(self._last_request + self.delay, self._resume_at) - time.monotonic()
                 if wait <= 0:
                     break
+                if (asked := self._resume_at - time.monotonic()) > LONGEST_WAIT:
+                    raise Interruption(f"the server, which asked for a pause of {asked:,.0f} s")
                 self._closed.wait(wait)
             if self._closed.is_set():
                 raise Interruption("the site was closed")
@@ -123,6 +126,26 @@ class Client:
                 raise Interruption("the server, which turned away several requests in a row")
             self._last_request = time.monotonic()
         self._network.allow(self._timeout)
+
+
+def _decoding(raw: httpcore2.Response) -> Any:
+    headers = [
+        (
+            name,
+            value.lower().replace(b"x-gzip", b"gzip")
+            if name.lower() == b"content-encoding"
+            else value,
+        )
+        for name, value in raw.headers
+    ]
+    return httpx2.Response(raw.status, headers=headers, content=raw.stream)
+
+
+def _body(response: Any) -> Iterator[bytes]:
+    encodings = response.headers.get_list("content-encoding", split_commas=True)
+    if unknown := set(encodings) - _ENCODINGS:
+        raise httpx2.DecodingError(f"the encoding {unknown.pop()[:20]} was not asked for")
+    yield from response.iter_bytes()
 
 
 def _target(url: str) -> httpcore2.URL:

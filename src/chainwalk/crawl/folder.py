@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from chainwalk.core.errors import InputError
 from chainwalk.crawl.pages import MOST_BYTES, Page, Status, page_of_html
 from chainwalk.crawl.sources import Pages
-from chainwalk.crawl.urls import resolve
+from chainwalk.crawl.urls import path_of, resolve, site_of
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _INDEXES = ("index.html", "index.htm")
@@ -31,7 +31,7 @@ class Folder(Pages):
             if name.lower().endswith(_HTML_SUFFIXES) and Path(parent, name).is_file()
         )
         paths = {self._path_of(file) for file in files if file.is_relative_to(self._root)}
-        self.listed = sorted(paths, key=lambda path: (path.count("/"), "/index." not in path, path))
+        self.listed = sorted(paths, key=lambda path: ("/index." not in path, path.count("/"), path))
         if not self.listed:
             raise InputError(f"{folder}: the folder holds no HTML file")
         self.start, self._name_of = self.listed[0], cache(self._find_name)
@@ -70,8 +70,9 @@ class Folder(Pages):
 
     def _find_name(self, url: str) -> str:
         """All the ways of writing a file's path give one name. The query is left as it is."""
-        if not url.startswith(self._prefix + "/"):
+        top = path_of(self._prefix)
+        if site_of(url) != site_of(self._prefix) or not path_of(url).startswith(top + "/"):
             return url
-        path, mark, query = url.removeprefix(self._prefix).partition("?")
+        path, mark, query = path_of(url).removeprefix(top).partition("?")
         file = self._file_at(path)
         return (path if file is None else self._path_of(file)) + mark + query

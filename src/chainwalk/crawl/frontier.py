@@ -10,14 +10,10 @@ from chainwalk.core.states import State, States
 
 
 class Terrain(ImplicitChain):
-    """An implicit chain whose states may be asked for ahead, and may turn out to be aliases."""
+    """An implicit chain whose states may be asked for ahead."""
 
     def ask_ahead(self, states: Iterable[State]) -> None:
         """These will be needed soon, in this order."""
-
-    def fold(self, state: State) -> State:
-        """The state that this one is known to be another name for, or itself."""
-        return state
 
 
 class Frontier:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainwalk.core.checks import positive_number
 from chainwalk.core.errors import InputError
+from chainwalk.core.paths import user_path
 from chainwalk.core.wording import is_web_address, without_credentials
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def is_site(location: str) -> bool:
     """Whether this names something to crawl, and not a graph file."""
     if is_web_address(location) or _WARC.search(location):
         return True
-    return os.path.isdir(Path(location).expanduser())  # noqa: PTH112
+    return os.path.isdir(user_path(location))  # noqa: PTH112
 
 
 def open_pages(
@@ -37,7 +37,7 @@ def open_pages(
         delay = None if delay is None else positive_number("delay", delay, zero=True)
         return Web(source, delay, positive_number("timeout", timeout))
     names = [source] if isinstance(source, str | os.PathLike) else source
-    paths = [Path(name).expanduser() for name in names]
+    paths = [user_path(name) for name in names]
     for name, path in zip(names, paths, strict=True):
         if not os.path.exists(path) or (len(paths) > 1 and path.is_dir()):  # noqa: PTH110
             raise InputError(

@@ -1,14 +1,13 @@
 """What a response says of links. A page's body is never kept."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from hashlib import sha256
 from sys import intern
 from typing import Any, NamedTuple
-
-from bs4 import UnicodeDammit
 
 from chainwalk.core.extras import import_extra
 from chainwalk.crawl.urls import resolve
@@ -17,8 +16,8 @@ lexbor = import_extra("selectolax.lexbor", "crawl")
 
 ROBOT_NAME = "chainwalk"
 MOST_BYTES = 10_000_000
-# Parsing takes time in proportion to the square of the depth of the elements.
-MOST_UNCLOSED = 20_000
+# A tag may cost the parser as much as the depth at which it stands. This takes a few seconds.
+_MOST_DEPTHS_SUMMED = 10**9
 REDIRECTS = (301, 302, 303, 307, 308)
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -28,7 +27,11 @@ _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.I)
 _INSTANT_REFRESH = re.compile(r"\s*0+\s*[;,]\s*(?:url\s*=\s*)?[\"']?([^\"']+)", re.I)
 _NOFOLLOW = re.compile(r"(?<![\w:-])(?<!: )(nofollow|none)\b", re.I)
 _FOR_ANOTHER_ROBOT = re.compile(rf"\s*(?!{ROBOT_NAME}|max-|unavailable_after)[\w-]+\s*:", re.I)
-_OPENS_BLOCK = re.compile(rb"<(?:div|span|ul|ol|dl|section|table|font|b|i|em)[\s>]", re.I)
+_SELF_CLOSED = re.compile(rb"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
+_UNNESTED = (
+    b"area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|path|source|td|th|tr|wbr"
+)
+_TAG = re.compile(rb"<(/?)(?!(?:%b)[\s/>])([a-z][^\s<>/]*)" % _UNNESTED)
 
 
 class Status(StrEnum):
@@ -79,7 +82,9 @@ def page_of_response(
         if name == "x-robots-tag" and not _FOR_ANOTHER_ROBOT.match(value)
     ]
     rules = [re.sub(rf"(?i)^\s*{ROBOT_NAME}\s*:", "", rule).strip() for rule in rules]
-    return page_of_html(url, html, charset[1] if charset else "utf-8", rules)
+    if "xhtml" in content_type:
+        html = _SELF_CLOSED.sub(b"", html)
+    return page_of_html(url, html, charset and charset[1], rules)
 
 
 def read_at_most(pieces: Iterable[bytes], size: int) -> bytes:
@@ -91,17 +96,18 @@ def read_at_most(pieces: Iterable[bytes], size: int) -> bytes:
     return bytes(kept[:size])
 
 
-def page_of_html(url: str, html: bytes, charset: str = "utf-8", rules: Iterable[str] = ()) -> Page:
+def page_of_html(
+    url: str, html: bytes, charset: str | None = None, rules: Iterable[str] = ()
+) -> Page:
     """`rules` are the values of X-Robots-Tag headers that apply to this crawler."""
     if len(html) > MOST_BYTES:
         return Page(Status.FAILED, f"over {MOST_BYTES // 10**6} MB")
     if _is_too_deep(html):
-        return Page(Status.FAILED, f"over {MOST_UNCLOSED:,} elements are never closed")
-    text = UnicodeDammit(
-        html or b" ", user_encodings=["utf-8", charset], is_html=True
-    ).unicode_markup
+        return Page(Status.FAILED, "its elements are nested too deeply")
+    if b"/>" in html and html.lstrip().startswith(b"<?xml"):  # HTML would leave these open.
+        html = _SELF_CLOSED.sub(b"", html)
     elements: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for element in lexbor.LexborHTMLParser(text or "").css(_ELEMENTS):
+    for element in _parse(html, charset).css(_ELEMENTS):
         attributes, kind = element.attributes, element.tag
         if kind in ("area", "frame"):
             kind = "a"
@@ -139,10 +145,19 @@ def _redirect(base: str, location: str) -> Page:
     return Page(Status.BROKEN, "redirects to an address that is not http or https")
 
 
+def _parse(html: bytes, charset: str | None) -> Any:
+    """The header's charset if it yields markup, and else what the page itself declares."""
+    with suppress(LookupError, ValueError):
+        if charset and not html.isascii() and "<" in (text := html.decode(charset, "replace")):
+            return lexbor.LexborHTMLParser(text)
+    return lexbor.LexborHTMLParser(html, encoding=True)
+
+
 def _is_too_deep(html: bytes) -> bool:
-    if len(html) <= 3 * MOST_UNCLOSED:
+    if html.count(b"<") ** 2 / 2 <= _MOST_DEPTHS_SUMMED:
         return False
-    closed = html.count(b"</")
-    if html.count(b"<") - 2 * closed <= MOST_UNCLOSED:
-        return False
-    return len(_OPENS_BLOCK.findall(html)) - closed > MOST_UNCLOSED
+    unclosed, depth, total = Counter[bytes](), 0, 0
+    for slash, name in _TAG.findall(html.lower()):
+        change = -bool(unclosed[name]) if slash else 1
+        unclosed[name], depth, total = unclosed[name] + change, depth + change, total + depth
+    return total > _MOST_DEPTHS_SUMMED

@@ -4,6 +4,7 @@ A file that is unavailable (4xx, or too many redirects) allows everything. One t
 (5xx, or no answer) allows nothing. A 429 is taken as unreachable, which is the stricter reading.
 """
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ protego = import_extra("protego", "crawl")
 
 Rules = Callable[[str], str | None]
 
+UNREADABLE = "robots.txt could not be read"
+_AGENT = re.compile(r"(user[- ]?agent\s*:[ \t]*)([\w-]+|\*)[^\r\n#]*", re.I)
 _MOST_BYTES = 2**20
 _MOST_REDIRECTS = 5
 _LIFETIME = 24 * 3600
@@ -52,7 +55,9 @@ class Robots:
         return lambda url: None
 
     def _parse(self, body: bytes) -> Rules:
-        rules = protego.Protego.parse(body.decode("utf-8-sig", "replace"))
+        text = _AGENT.sub(_exact_name, body.decode("utf-8-sig", "replace"))
+        # Protego would extend an index page's Allow to its folder; a wildcard means the same.
+        rules = protego.Protego.parse(re.sub(r"(?im)^(allow.*/index\.html)(?=\s|$)", r"\1*", text))
         delay = rules.crawl_delay(ROBOT_NAME) or 0
         if delay > max(LONGEST_WAIT, self._client.delay):
             raise Interruption(
@@ -63,8 +68,13 @@ class Robots:
         return lambda url: None if rules.can_fetch(url, ROBOT_NAME) else "robots.txt forbids it"
 
 
+def _exact_name(line: re.Match[str]) -> str:
+    """Protego would take a group for 'chain' as ours, and one for 'chainwalk/1.0' as another's."""
+    return line[1] + (line[2] if line[2].lower() in (ROBOT_NAME, "*") else "another")
+
+
 def _forbidding(fault: str) -> Rules:
-    return lambda url: f"robots.txt could not be read ({fault}), and so nothing may be fetched"
+    return lambda url: f"{UNREADABLE} ({fault}), and so nothing may be fetched"
 
 
 def _read(

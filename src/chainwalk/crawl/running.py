@@ -11,13 +11,16 @@ from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.checks import fraction, one_of, whole_number
 from chainwalk.core.errors import BudgetError
 from chainwalk.core.threads import Crew
+from chainwalk.core.wording import counted
 from chainwalk.crawl.client import Interruption
 from chainwalk.crawl.frontier import Frontier
 from chainwalk.crawl.opening import Location
 from chainwalk.crawl.result import Crawl
+from chainwalk.crawl.robots import UNREADABLE
 from chainwalk.crawl.site import Site
 from chainwalk.crawl.strategies import Strategy, breadth_first, run_strategy
 from chainwalk.crawl.surfing import InDegrees, JumpRule, Surfer
+from chainwalk.crawl.urls import origin_of
 from chainwalk.ranking.surfer import pagerank_by_walking
 
 
@@ -80,13 +83,22 @@ def crawling(
                 if max_depth is None:  # A folder or an archive also has pages that none links to.
                     frontier.discover(site.listed, 0)
                     breadth_first(frontier)
-                is_whole = all(map(site.graph.knows, frontier.known))
+                is_whole = all(map(site.graph.knows, [*frontier.known, *site.listed]))
+                _require_robots_read(site, frontier)
                 stopped_by = None if is_whole else f"the depth of {max_depth}"
             except BudgetError as error:
                 stopped_by, site.is_finished = str(error), not isinstance(error, Interruption)
                 site.collect()
         found = _result(site, stopped_by, damping, jump_to)
         yield _with_estimates(found, surfer, site.seed) if strategy == "surfer" else found
+
+
+def _require_robots_read(site: Site, frontier: Frontier) -> None:
+    """A crawl that resumes during an outage must not pass for a finished one."""
+    home = origin_of(site.start)
+    for url in frontier.known:
+        if site.graph.page(url).detail.startswith(UNREADABLE) and origin_of(url) == home:
+            raise Interruption("robots.txt, which could not be read")
 
 
 def _result(site: Site, stopped_by: str | None, damping: float, jump_to: JumpRule) -> Crawl:
@@ -117,11 +129,13 @@ def _result(site: Site, stopped_by: str | None, damping: float, jump_to: JumpRul
 def _with_estimates(found: Crawl, surfer: Surfer, seed: int) -> Crawl:
     chain = found.chain
     if found.stopped_by:
+        notes = [*chain.notes, f"the surfer made {counted(surfer.walks, 'walk')}"]
+        found = replace(found, chain=Chain(chain.states, arcs_of(chain), notes))
         return replace(
             found, visits=surfer.visits(chain.states), in_degree=surfer.in_degrees(chain)
         )
     # With nothing left to discover, counting afresh sheds the bias towards the first pages.
     visits = pagerank_by_walking(chain, damping=found.damping, teleport=found.teleport, rng=seed)
     seen = arcs_of(chain).in_degrees().astype(float)
-    in_degree = InDegrees(chain.states, seen, "counting", stderr=np.zeros_like(seen), seen=seen)
+    in_degree = InDegrees.of(chain.states, seen, np.zeros_like(seen), 1, 0)
     return replace(found, visits=visits, in_degree=in_degree)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Self
 
 from chainwalk.core.checks import positive_number, whole_number
 from chainwalk.core.errors import BudgetError, InputError
+from chainwalk.core.paths import user_path
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import awaited
 from chainwalk.core.wording import counted, is_web_address
@@ -21,11 +21,12 @@ from chainwalk.crawl.opening import Location, open_pages
 from chainwalk.crawl.pages import Status
 from chainwalk.crawl.policy import LinkPolicy
 from chainwalk.crawl.store import Store, default_path
-from chainwalk.crawl.urls import path_of
+from chainwalk.crawl.urls import path_of, resolve
 
 DEFAULT_MAX_PAGES = 10_000
 MOST_CONCURRENCY = 64
 _MOST_CANONICAL_HOPS = 3
+_READ = Status.OK, Status.REDIRECT
 
 
 class Site(Terrain):
@@ -86,13 +87,14 @@ class Site(Terrain):
         self._seconds = None if max_seconds is None else positive_number("max_seconds", max_seconds)
         if whole_number("concurrency", concurrency, least=1) > MOST_CONCURRENCY:
             raise InputError(f"concurrency may be at most {MOST_CONCURRENCY}")
-        self._within, self._began = "/" + within.lstrip("/"), time.monotonic()
+        top = path_of(resolve("http://site.invalid/", within) or "").partition("?")[0]
+        self._within, self._began = top.removesuffix("/") + "/", time.monotonic()
         self.pages = open_pages(source, delay, timeout, served_at)
         self.listed = list(filter(self._in_scope, self.pages.listed))
         self.graph = LinkGraph(policy or LinkPolicy(), lru_cache(2**16)(self._in_scope))
         self.seed, self.store = int(draw_key(rng)) // 2, None
         if is_live:
-            path = default_path(self.pages.start) if store is None else Path(store).expanduser()
+            path = default_path(self.pages.start) if store is None else user_path(store)
             self.store = Store(path, self.pages.start, self.seed, fresh)
             self.seed = self.store.seed if rng is None else self.seed
         self.is_finished = True
@@ -103,7 +105,7 @@ class Site(Terrain):
         self._asked: dict[str, Future[Hops]] = {}
         self._n_asked = 0
         try:
-            self.start = self._open(self.listed[0] if self.listed else self.pages.start)
+            self.start = self._open(self.listed or [self.pages.start])
         except BaseException:
             self.__exit__(BaseException)
             raise
@@ -138,23 +140,24 @@ class Site(Terrain):
                 self._record(self._asked.pop(url).result())
 
     def _in_scope(self, url: str) -> bool:
-        return self.pages.holds(url) and f"{path_of(url)}/".startswith(self._within)
+        return self.pages.holds(url) and f"{path_of(url).partition('?')[0]}/".startswith(
+            self._within
+        )
 
-    def _open(self, url: str) -> str:
-        try:
-            self._links_from(url)
-        except BudgetError as error:
-            raise InputError(
-                f"{self.pages.name}: nothing was fetched, because of {error}"
-            ) from None
-        start = self.fold(url)
-        page = self.graph.page(start)
+    def _open(self, candidates: list[str]) -> str:
+        """The first that leads to a page."""
+        for url in candidates:
+            try:
+                self._links_from(url)
+            except BudgetError as error:
+                fault = f"nothing was fetched, because of {error}"
+                raise InputError(f"{self.pages.name}: {fault}") from None
+            if (page := self.graph.page(start := self.fold(url))).status in _READ:
+                return start
         if page.status == Status.EXTERNAL:
             fault = "is" if start == url else f"redirects to {start}, which is"
             raise InputError(f"{url} {fault} outside the scope; start within it")
-        if page.status not in (Status.OK, Status.REDIRECT):
-            raise InputError(f"cannot crawl {start}: {page.status}, {page.detail}")
-        return start
+        raise InputError(f"cannot crawl {start}: {page.status}, {page.detail}")
 
     def _links_from(self, url: str) -> dict[str, int]:
         if not isinstance(url, str):

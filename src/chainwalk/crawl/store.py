@@ -1,8 +1,8 @@
 """A crawl's progress, in SQLite.
 
 Each response is committed as it arrives, with all its links whatever the policy. A crawl resumes
-by running again with the same seed, and finding here what it had fetched. Failures are not kept,
-so they are tried again. In format version 1:
+by running again with the same seed, and finding here what it had fetched. A page that failed
+is tried in one more run, so that it cannot stop every one. In format version 1:
 
     crawl(start, seed, began)
     pages(url, status, detail, refers_to, links, nofollow_links, digest)
@@ -23,6 +23,7 @@ from chainwalk.core.extras import import_extra
 from chainwalk.crawl.pages import Page, Status
 
 FORMAT_VERSION = 1
+_FAILED_TWICE = "twice"  # In place of a digest.
 _APPLICATION_ID = int.from_bytes(b"cwlk")
 _SCHEMA = f"""
 BEGIN;
@@ -54,7 +55,7 @@ class Store:
     """
 
     def __init__(self, path: Path, start: str, seed: int, fresh: bool) -> None:
-        self.path, self._lock = path, threading.Lock()
+        self.path, self._lock, self._failed_before = path, threading.Lock(), set[str]()
         with self._guarded():
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
@@ -95,11 +96,16 @@ class Store:
             row = self._db.execute("SELECT * FROM pages WHERE url = ?", (url,)).fetchone()
         if row is None:
             return None
+        if row[1] == Status.FAILED and row[6] != _FAILED_TWICE:
+            self._failed_before.add(url)
+            return None
         links, nofollow_links = (tuple(map(intern, text.splitlines())) for text in row[4:6])
         return Page(Status(row[1]), row[2], row[3], links, nofollow_links, row[6])
 
     def put(self, url: str, page: Page) -> None:
-        if page.status not in (Status.FAILED, Status.DISALLOWED):
+        if page.status == Status.FAILED and url in self._failed_before:
+            page = page._replace(digest=_FAILED_TWICE)
+        if page.status != Status.DISALLOWED:
             row = url, *page[:3], "\n".join(page.links), "\n".join(page.nofollow_links), page.digest
             with self._guarded():
                 self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -107,7 +113,9 @@ class Store:
     def close(self, *, finished: bool) -> None:
         """A finished crawl's store is deleted, so that repeating the crawl fetches afresh."""
         with self._guarded():
-            is_empty = self._db.execute("SELECT 1 FROM pages").fetchone() is None
+            is_empty = (
+                self._db.execute("SELECT 1 FROM pages WHERE status = 'ok'").fetchone() is None
+            )
             self._db.close()
             if finished or is_empty:
                 self.path.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ found early, and the intervals do not cover that bias.
 from collections import Counter
 from dataclasses import dataclass
 from random import Random
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain
 from chainwalk.core.errors import BudgetError
-from chainwalk.core.results import Estimate, t_quantile
+from chainwalk.core.results import Estimate, wilson_interval
 from chainwalk.core.states import State, States
 from chainwalk.crawl.frontier import Frontier
-from chainwalk.ranking.surfer import ROUNDS, combine_rounds
+from chainwalk.walks.rounds import ROUNDS, combine_rounds
 
 JumpRule = Literal["discovered", "seeds"]
 DESTINATIONS = {"discovered": "the pages discovered", "seeds": "the seeds"}
@@ -30,17 +30,32 @@ _WALKS_PER_PAGE = 32
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class InDegrees(Estimate):
-    """How many pages link to each. `seen` of them were fetched."""
+    """How many of the pages discovered link to each. `seen` of them were fetched.
+
+    The pages still waiting are taken to link as the least visited of those fetched do.
+    """
 
     seen: Floats
+    shares: Floats
+    n_sampled: int
+    n_waiting: int
     degrees_of_freedom: float = np.inf
 
+    @classmethod
+    def of(
+        cls, states: States, seen: Floats, shares: Floats, n_sampled: int, n_waiting: int
+    ) -> Self:
+        stderr = n_waiting * np.sqrt(
+            np.maximum(shares * (1 - shares), 1 / (n_sampled + 1)) / n_sampled
+        )
+        sample: dict[str, Any] = {"shares": shares, "n_sampled": n_sampled, "n_waiting": n_waiting}
+        return cls(states, seen + n_waiting * shares, "surfing", stderr=stderr, seen=seen, **sample)
+
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """Chao's log-normal interval for the unseen part, so it never falls below `seen`."""
-        unseen = self.values - self.seen
-        spread = np.log1p((self.stderr / np.where(unseen > 0, unseen, 1)) ** 2)
-        factor = np.exp(t_quantile(level, np.inf) * np.sqrt(spread))
-        return self.seen + unseen / factor, self.seen + unseen * factor
+        low, high = wilson_interval(self.shares, self.n_sampled, level)
+        return self.seen + np.floor(self.n_waiting * low), self.seen + np.ceil(
+            self.n_waiting * high
+        )
 
 
 class Surfer:
@@ -85,19 +100,14 @@ class Surfer:
         return combine_rounds(states, self._counts(states), 1 / ROUNDS, "counting visits")
 
     def in_degrees(self, seen: Chain) -> InDegrees:
-        """Chao's estimate from how many of the linking pages were met in one round, and in two.
-
-        It is a lower bound where some of them are far harder to reach than others.
-        """
-        rounds_met = np.count_nonzero(self._counts(seen.states), axis=0)
         links: Sparse = seen.weights.astype(bool).astype(float)
-        once, twice = (rounds_met == 1) @ links, (rounds_met == 2) @ links
-        share, ratio = (ROUNDS - 1) / ROUNDS, once / (twice + 1)
-        unseen = share * ratio * once / 2
-        variance = unseen + share**2 * (ratio**2 * once + ratio**4 * twice / 4)
-        found = links.sum(axis=0)
-        method = "Chao's estimator"
-        return InDegrees(seen.states, found + unseen, method, stderr=variance**0.5, seen=found)
+        fetched = np.array([state in self._frontier.fetched for state in seen.states])
+        visits = self._counts(seen.states).sum(axis=0)
+        is_sampled = fetched & (visits <= np.quantile(visits[fetched], 0.25))
+        sampled, waiting = int(is_sampled.sum()), int((~fetched).sum())
+        return InDegrees.of(
+            seen.states, links.sum(axis=0), is_sampled @ links / sampled, sampled, waiting
+        )
 
     def _counts(self, states: States) -> Floats:
         counts, fold = np.zeros((ROUNDS, len(states))), self._frontier.terrain.fold

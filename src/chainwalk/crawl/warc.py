@@ -2,17 +2,17 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xopen import xopen
 
 from chainwalk.core.errors import InputError
 from chainwalk.core.extras import import_extra
 from chainwalk.core.wording import printable
-from chainwalk.crawl.pages import Page, Status, page_of_response
+from chainwalk.crawl.pages import MOST_BYTES, Page, Status, page_of_response, read_at_most
 from chainwalk.crawl.sources import Pages
 from chainwalk.crawl.urls import resolve, site_of
 
@@ -27,14 +27,10 @@ class Archive(Pages):
     def __init__(self, paths: Sequence[Path]) -> None:
         self.name = ", ".join(map(str, paths))
         self._pages: dict[str, Page] = {}
-        self._by_payload: dict[str, Page] = {}
-        for path in paths:
-            try:
-                for record in _records(path):
-                    self._take(record)
-            except (InputError, OSError, warcio.exceptions.ArchiveLoadFailed) as error:
-                fault = getattr(error, "strerror", None) or printable(str(error).strip()[:120])
-                raise InputError(f"{path}: {fault}") from None
+        self._revisits: dict[str, list[str]] = {}
+        _read(paths, self._take)
+        if self._revisits:  # Their links are those of another record's body, at their own address.
+            _read(paths, self._take_revisits)
         self.listed = [url for url, page in self._pages.items() if page.status == Status.OK]
         if not self.listed:
             raise InputError(f"{self.name}: the archive holds no HTML page")
@@ -46,48 +42,77 @@ class Archive(Pages):
     def fetch(self, url: str) -> Page:
         return self._pages.get(url, Page(Status.NOT_FETCHED, "not in the archive"))
 
-    def _take(self, record: Any) -> None:
-        url = resolve((record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>"), "")
-        if url is None or record.rec_type not in ("response", "revisit", "resource"):
-            return
-        code, headers = "200", [("content-type", record.content_type or "")]
-        if record.http_headers is not None:
-            code, headers = record.http_headers.get_statuscode(), record.http_headers.headers
-        if not code.isdecimal():
-            return
-        body = iter(partial(record.content_stream().read, _PIECE), b"")
-        page = page_of_response(url, int(code), headers, body)
-        payload = record.rec_headers.get_header("WARC-Payload-Digest")
-        if record.rec_type != "revisit":
-            self._by_payload[payload] = page
-        elif url in self._pages:
-            return
-        elif page.status == Status.OK or record.http_headers is None:  # The body is elsewhere.
-            if not payload or payload not in self._by_payload:
-                return
-            page = self._by_payload[payload]
-        if page.status == Status.OK or self.fetch(url).status != Status.OK:
+    def _take(self, url: str, response: "_Response") -> None:
+        page = page_of_response(url, response.code, response.headers, response.body)
+        if response.is_revisit and (page.status == Status.OK or len(response.headers) <= 1):
+            if url not in self._pages and response.payload:
+                self._revisits.setdefault(response.payload, []).append(url)
+        elif page.status == Status.OK or self.fetch(url).status != Status.OK:
             self._pages[url] = page
+
+    def _take_revisits(self, url: str, response: "_Response") -> None:
+        if not response.is_revisit and response.payload in self._revisits:
+            body = [read_at_most(response.body, MOST_BYTES + 1)]
+            for copy in set(self._revisits.pop(response.payload)) - self._pages.keys():
+                self._pages[copy] = page_of_response(copy, response.code, response.headers, body)
+
+
+class _Response(NamedTuple):
+    code: int
+    headers: list[tuple[str, str]]
+    body: Iterator[bytes]
+    payload: str
+    is_revisit: bool
+
+
+def _read(paths: Sequence[Path], take: Callable[[str, _Response], None]) -> None:
+    for path in paths:
+        try:
+            for record in _records(path):
+                header, http = record.rec_headers.get_header, record.http_headers
+                url = resolve(header("WARC-Target-URI", "").strip("<>"), "")
+                code = http.get_statuscode() if http else "200"
+                if (
+                    url
+                    and record.rec_type in ("response", "revisit", "resource")
+                    and code.isdecimal()
+                ):
+                    headers = (
+                        http.headers if http else [("content-type", record.content_type or "")]
+                    )
+                    body = iter(partial(record.content_stream().read, _PIECE), b"")
+                    identity = header("WARC-Payload-Digest", ""), record.rec_type == "revisit"
+                    take(url, _Response(int(code), headers, body, *identity))
+        except (AttributeError, EOFError):  # How warcio fails on a header that lacks a field.
+            raise InputError(f"{path}: the archive is cut short within a header") from None
+        except (InputError, OSError, warcio.exceptions.ArchiveLoadFailed) as error:
+            fault = getattr(error, "strerror", None) or printable(str(error).strip()[:120])
+            raise InputError(f"{path}: {fault}") from None
 
 
 class _Whole:
     """warcio takes the error of a truncated gzip stream for the end of the archive."""
 
     def __init__(self, stream: Any) -> None:
-        self._stream, self.tell = stream, stream.tell
+        self._stream, self.tell, self.ending = stream, stream.tell, b""
 
     def read(self, size: int = -1) -> bytes:
         try:
-            return bytes(self._stream.read(size))
+            piece: bytes = self._stream.read(size)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise InputError(f"the archive is damaged or cut short ({error})") from None
+        self.ending = (self.ending + piece[-4:])[-4:]
+        return piece
 
 
 def _records(path: Path) -> Iterator[Any]:
     with xopen(path, "rb", threads=0) as stream:
-        for record in warcio.ArchiveIterator(_Whole(stream)):
+        whole = _Whole(stream)
+        for record in warcio.ArchiveIterator(whole):
             yield record
             while record.raw_stream.read(_PIECE):
                 pass
             if getattr(record.raw_stream, "limit", 0):
                 raise InputError("the archive is cut short within a record")
+        if whole.ending and not whole.ending.endswith((b"\r\n\r\n", b"\n\n")):
+            raise InputError("the archive is cut short, since its last record has no end")

@@ -10,8 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chainwalk.core.arrays import Indices
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, transitions_of
+from chainwalk.core.arrays import Flags
 from chainwalk.core.checks import whole_number
 from chainwalk.core.compiling import kernel
 from chainwalk.core.convert import ChainLike, as_chain
@@ -19,6 +18,7 @@ from chainwalk.core.distributions import Distribution, as_distribution, as_mask
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import State
+from chainwalk.exact.passes import Flow, Flows, flows_of, sweep
 from chainwalk.exact.propagation import require_steppable
 from chainwalk.exact.solving import wide
 from chainwalk.exact.solving.wide import ZERO, Wides, plus, times
@@ -52,65 +52,41 @@ def conditional(
         whole_number("each time in given", when): as_mask(chain.states, states, f"given[{when}]")
         for when, states in given.items()
     }
-    stops, stepper = sorted({0, time, *allowed}), _Stepper(chain)
+    stops, flows = sorted({0, time, *allowed}), flows_of(chain)
     forward = wide.widen(as_distribution(chain.states, start, "start"))
     for before, when in pairwise([0, *stops]):
-        forward = stepper.carry(forward, when - before, backward=False)
-        forward[~allowed.get(when, np.True_)] = ZERO
-        if not forward.real.any():
+        if not _carry(flows, flows.forward, forward, when - before, allowed.get(when)):
             raise InputError(f"what is given for time {when} cannot happen after what comes before")
         if when == time:
             at_time = forward.copy()
     backward = np.full(chain.n_states, wide.ONE)
-    for later, when in pairwise(reversed(stops[stops.index(time) :])):
-        backward[~allowed[later]] = ZERO
-        backward = stepper.carry(backward, later - when, backward=True)
+    for later, when in pairwise([stops[-1], *reversed(stops[stops.index(time) :])]):
+        _carry(flows, flows.backward, backward, later - when, allowed.get(when))
     values = wide.narrow(wide.shares(wide.multiply(at_time, backward)))
     return StateVector(chain.states, values, "forward and backward products")
 
 
-class _Stepper:
-    def __init__(self, chain: Chain) -> None:
-        self._arcs = transitions_of(chain)
-        self._sources = self._arcs.sources()
-        weights = np.ones(len(self._sources))
-        weights[~is_dead_end(chain)[self._sources]] = arcs_of(chain).weights
-        self._probabilities = wide.shares(wide.widen(weights), self._sources)
-
-    def carry(self, vector: Wides, steps: int, *, backward: bool) -> Wides:
-        """The vector times Πⁿ; or, `backward`, Πⁿ times the vector."""
-        n, n_arcs = self._arcs.n_states, len(self._sources)
-        if n <= _MOST_STATES_SQUARED and steps.bit_length() * (n**3 + 10_000) < steps * n_arcs:
-            return self._carry_by_squaring(vector, steps, backward)
-        require_steppable(self._arcs, steps)
-        ends = (
-            (self._arcs.targets, self._sources) if backward else (self._sources, self._arcs.targets)
-        )
-        most = max(1, _PRODUCTS_PER_CALL // n_arcs)
-        for done in range(0, steps, most):
-            vector = _carry(*ends, self._probabilities, vector, min(most, steps - done))
-        return vector
-
-    def _carry_by_squaring(self, vector: Wides, steps: int, backward: bool) -> Wides:
-        n = self._arcs.n_states
-        power, row_of = wide.zeros((n, n)), np.repeat(np.arange(n, dtype=np.uint32), n)
-        power[self._sources, self._arcs.targets] = self._probabilities
-        for bit in range(steps.bit_length()):
-            if steps >> bit & 1:
-                vector = _product(vector[None], power.T.copy() if backward else power)[0]
-            power = wide.shares(_product(power, power).ravel(), row_of).reshape(n, n)
-        return vector
+def _carry(flows: Flows, flow: Flow, vector: Wides, steps: int, allowed: Flags | None) -> bool:
+    """Take the steps in place, and keep the allowed states. Says whether any is possible."""
+    n, n_arcs = len(vector), len(flow.givers)
+    if n <= _MOST_STATES_SQUARED and steps.bit_length() * (n**3 + 10_000) < steps * n_arcs:
+        vector[:], steps = _by_squaring(flows.backward, vector, steps, flow.is_backward), 0
+    require_steppable(flows.arcs, steps)
+    most, no_evidence = max(1, _PRODUCTS_PER_CALL // n_arcs), np.zeros((1, n))
+    for _ in range(steps // most):
+        sweep(flow, vector, most, no_evidence)
+    evidence = no_evidence if allowed is None else np.where(allowed, no_evidence, -np.inf)
+    return sweep(flow, vector, steps % most, evidence)[1] < 0
 
 
-@kernel
-def _carry(givers: Indices, takers: Indices, weights: Wides, vector: Wides, steps: int) -> Wides:
-    for _ in range(steps):
-        result = np.full(len(vector), ZERO)
-        for arc in range(len(weights)):
-            value = vector[givers[arc]]
-            if value.real != 0:
-                result[takers[arc]] = plus(result[takers[arc]], times(value, weights[arc]))
-        vector = result
+def _by_squaring(arcs: Flow, vector: Wides, steps: int, backward: bool) -> Wides:
+    n = len(vector)
+    power, row_of = wide.zeros((n, n)), np.repeat(np.arange(n, dtype=np.uint32), n)
+    power[np.arange(n).repeat(np.diff(arcs.offsets)), arcs.givers] = arcs.wide_chances
+    for bit in range(steps.bit_length()):
+        if steps >> bit & 1:
+            vector = _product(vector[None], power.T.copy() if backward else power)[0]
+        power = wide.shares(_product(power, power).ravel(), row_of).reshape(n, n)
     return vector
 
 

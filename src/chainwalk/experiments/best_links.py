@@ -30,6 +30,7 @@ from chainwalk.structure.components import components_of
 MOST_DAMPING = 0.999
 _ACCURACY = 1e-13
 _TIE = 1e-9
+_ARCS_SOLVED = 2 * 10**7  # Where links gain alike, as on a torus, no bound can end the search.
 
 
 def best_links(
@@ -57,8 +58,12 @@ def best_links(
     bounds = gains.of(sources, targets)
 
     best: list[tuple[float, int]] = []  # A heap, with the least of the best so far on top.
+    most_solves, doubt = top + max(100, _ARCS_SOLVED // (weights.nnz + 5_000)), list[str]()
     for link in np.argsort(-bounds, kind="stable").tolist():
         if bounds[link] <= (best[0][0] * (1 + _TIE) if len(best) == top else _ACCURACY):
+            break
+        if gains.solves >= most_solves and len(best) == top:
+            doubt = [f"The search stopped early: another link might gain {bounds[link]:.3g}."]
             break
         gains.refine(int(sources[link]))
         entry = float(gains.of(sources[[link]], targets[[link]])[0]), -link
@@ -80,13 +85,13 @@ def best_links(
         "gain": gain,
         "score_after": score + gain,
     }
-    return Experiment("best-links", findings, {"links": table_of(table)})
+    return Experiment("best-links", findings + doubt, {"links": table_of(table)})
 
 
 class _Gains:
     def __init__(self, chain: Chain, page: int, damping: float) -> None:
         self._chain, self._page, self._damping = chain, page, damping
-        arcs = arcs_of(chain)
+        arcs, self.solves = arcs_of(chain), 0
         self._step: Sparse = damping * arcs._replace(weights=probabilities_of(chain)).to_sparse()
         self._share = 1 / (1 + arcs.to_sparse().sum(axis=1))
         self.scores = exact_scores(chain, damping)
@@ -112,6 +117,7 @@ class _Gains:
 
     def refine(self, source: int) -> None:
         if not self._is_exact[source]:
+            self.solves += 1
             self._returns[source], self._is_exact[source] = self._visits_from(source)[source], True
 
     def _visits_from(self, start: int) -> Floats:

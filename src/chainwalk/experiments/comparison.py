@@ -48,16 +48,21 @@ def compare(
         states, own = chain.states, exact_scores(chain, damping)
         names = ["walk", "in-degree"] if second is None else [second]
         others = {name: _scores_by(name, chain, damping, rng) for name in names}
+        shared = np.arange(len(states))
         base, remarks = "exact PageRank", list[str]()
     else:
         given = _as_scores(first, damping), _as_scores(second, damping)
         states, own, other, remarks = _aligned(*given)
+        shared = np.intersect1d(states.positions(given[0][0]), states.positions(given[1][0]))
         base, others = "the first ranking", {"second": other}
     top, places = min(top, len(states)), Places.of(own)
     measures, movers, findings = [], [], []
     for name, scores in others.items():
         theirs = Places.of(scores)
-        common, tau = overlap(places, theirs, top), kendall_tau(places, theirs)
+        common, tau = (
+            overlap(places, theirs, top),
+            kendall_tau(places.among(shared), theirs.among(shared)),
+        )
         measures.append((name, top, common, tau, rank_biased_overlap(places, theirs)))
         leaders = np.union1d(places.top(top), theirs.top(top))
         jumps = abs(np.log(theirs.place[leaders] / places.place[leaders]))
@@ -65,7 +70,11 @@ def compare(
         movers += [(name, at, places.place[at], theirs.place[at]) for at in moved]
         findings.append(
             f"The {name} ranking shares {common:.3g} of its top {top:,} with {base}"
-            + ("." if tau is None else f"; over all states, Kendall's tau is {tau:.2f}.")
+            + (
+                "."
+                if tau is None
+                else f"; over the {len(shared):,} states in both, Kendall's tau is {tau:.2f}."
+            )
         )
         findings += [
             f"Its biggest mover is {quoted(states[at])}, from place {places.place[at]:,} to "

@@ -10,7 +10,8 @@ from chainwalk.core.wording import counted
 from chainwalk.experiments.outcome import Experiment, table_of
 from chainwalk.experiments.places import Places, exact_scores, overlap
 from chainwalk.ranking.places import place_intervals
-from chainwalk.ranking.surfer import ROUNDS, pagerank_by_walking
+from chainwalk.ranking.surfer import pagerank_by_walking
+from chainwalk.walks.rounds import ROUNDS
 
 _RUNS = 6
 

@@ -25,6 +25,7 @@ def traps(chain: ChainLike, *, damping: float = 0.85, links: int = 3) -> Experim
     >>> traps(chain).table.select("state", "kind", "pages").rows()
     [('a', 'closed group', 2), ('pdf', 'dead end', 1)]
     """
+    unknown = getattr(chain, "not_fetched", [])  # A crawl knows which are no true dead ends.
     chain, links = as_chain(chain), whole_number("links", links)
     arcs, found, scores = arcs_of(chain), classify(chain), exact_scores(chain, damping)
     is_one_group = found.is_irreducible and len(arcs.targets) > 0
@@ -34,6 +35,8 @@ def traps(chain: ChainLike, *, damping: float = 0.85, links: int = 3) -> Experim
     best_page = by_score[np.unique(trap_of[by_score], return_index=True)[1]]
     share, pages = (np.bincount(trap_of[inside], weights) for weights in (scores[inside], None))
     order, is_dead = largest_first(share, len(share)), is_dead_end(chain)[best_page]
+    kinds = np.where(is_dead, "dead end", "closed group").astype("U14")
+    kinds[trap_of[chain.states.positions(unknown)]] = "unfetched page"
 
     entering = np.flatnonzero((trap_of[arcs.sources()] < 0) & (trap_of[arcs.targets] >= 0))
     sources, targets = arcs.sources()[entering], arcs.targets[entering]
@@ -46,8 +49,8 @@ def traps(chain: ChainLike, *, damping: float = 0.85, links: int = 3) -> Experim
     findings = [
         f"{counted(int(kind.sum()), noun)}: {pages[kind].sum() / chain.n_states:.1%} of the pages, "
         f"with {share[kind].sum():.1%} of the rank."
-        for noun, kind in (("dead end", is_dead), ("closed group", ~is_dead))
-        if kind.any()
+        for noun in ("dead end", "closed group", "unfetched page")
+        if (kind := kinds == noun).any()
     ] or ["Every page can reach every other, so there is no dead end and no closed group."]
     links_in = np.bincount(trap_of[targets], minlength=len(share))
     findings += [
@@ -59,7 +62,7 @@ def traps(chain: ChainLike, *, damping: float = 0.85, links: int = 3) -> Experim
     tables = {
         "traps": {
             "state": chain.states.take(best_page[order]),
-            "kind": np.where(is_dead[order], "dead end", "closed group"),
+            "kind": kinds[order],
             "pages": pages[order],
             "rank_share": share[order],
             "links_in": links_in[order],

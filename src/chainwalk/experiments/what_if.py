@@ -42,7 +42,7 @@ def what_if(
     Parameters
     ----------
     add, remove
-        Links, as (source, target). An added link may have a weight, and adds to any that exists.
+        Links, as (source, target). An added link may have a weight, which adds to any there is.
     add_pages, remove_pages
         A new page must be named here before `add` links it, so that a typo is not taken for one.
     farm, farm_size
@@ -59,10 +59,10 @@ def what_if(
     chain, top = as_chain(chain), whole_number("top", top, least=1)
     n_farm = 0 if farm is None else whole_number("farm_size", farm_size, least=1)
     require_memory(200 * n_farm, f"a farm of {n_farm:,} pages", "attach a smaller one")
-    new_pages = list(add_pages)
+    new_pages = [add_pages] if isinstance(add_pages, str | int) else list(add_pages)
     states = States.of([*chain.states, *new_pages]) if new_pages else chain.states
     is_kept = np.ones(len(states) + n_farm, bool)
-    is_kept[states.positions(list(remove_pages))] = False
+    is_kept[states.select(remove_pages)] = False
     changed = _edited(chain, states, list(add), list(remove), farm, is_kept)
     if is_kept.all() and arcs_of(changed).equals(arcs_of(chain)):
         raise InputError("nothing would change; add or remove a link or a page, or attach a farm")
@@ -154,6 +154,9 @@ def _edited(
         raise InputError(
             f"unknown state {quoted(unknown[0])}; if it is a new page, pass add_pages="
         )
+    for source, target in zip(*ends.within(states)[1:], strict=True) if weights is None else ():
+        if max(source, target) < chain.n_states and find_arc(arcs, source, target) >= 0:
+            raise InputError(f"{name_edge(states, source, target)} is there already")
     parts.append((*ends.within(states)[1:], np.ones(len(add)) if weights is None else weights))
     if farm is not None:
         pages = np.arange(len(states), len(is_kept))

@@ -5,18 +5,18 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO
 
 from xopen import xopen
 
 from chainwalk.core.errors import InputError
+from chainwalk.core.paths import user_path
 
 
 @contextmanager
 def replacing(location: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """A stream that takes the path's place once it is complete, compressed if the name says so."""
-    path = Path(location).expanduser()
+    path = user_path(location)
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             with path.open("wb") as stream:

@@ -15,6 +15,7 @@ from chainwalk.io.labels import are_plain_integers, number_labels
 from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.tables.rows import WHITESPACE, looks_numeric
 from chainwalk.io.tables.table import Table
+from chainwalk.io.source import Source
 from chainwalk.io.writable import Writable
 
 # With this many edges, all ascending, chance is no explanation.
@@ -66,13 +67,13 @@ def graph_from_table(
     return graph
 
 
-def refuse_if_ascending(graph: ParsedGraph, table: Table, options: Options) -> None:
+def refuse_if_ascending(graph: ParsedGraph, source: Source, options: Options) -> None:
     """Undirected graphs are published with the smaller end first, and often say nothing more."""
     states, sources, targets = graph.ends
     if graph.directed is not None or options.directed is not None or not states.are_integers:
         return
     if len(sources) >= _SUSPICIOUSLY_MANY and (sources < targets).all():
-        raise table.error(
+        raise source.error(
             f"all {len(sources):,} edges go from a smaller number to a larger, which is how "
             "undirected graphs are often listed; pass directed=False or directed=True"
         )

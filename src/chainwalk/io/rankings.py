@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import polars as pl
 
+from chainwalk.core.column_names import find_ends
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import States
@@ -18,6 +19,7 @@ from chainwalk.io.tables.writing import without_formula_guards
 
 _STATES = {"state", "page", "url", "address", "node", "id", "label", "name"}
 _SCORES = {"score", "pagerank", "probability", "value"}
+_PLACES = {"rank", "place", "position"}
 
 
 def read_ranking(location: Location) -> StateVector | None:
@@ -43,10 +45,16 @@ def read_ranking(location: Location) -> StateVector | None:
     if not (is_first := labels.is_first_distinct()).all():
         row = (~is_first).arg_true()[0]
         raise table.error(f"{quoted(labels[row])} is listed twice", row)
-    return StateVector(as_states(labels), numbers.to_numpy(), "reading")
+    # A column named 'rank' holds places if they are whole numbers, and else scores.
+    are_places = table.names[columns[1]].casefold() in _PLACES and (numbers % 1 == 0).all()
+    return StateVector(
+        as_states(labels), (-numbers if are_places else numbers).to_numpy(), "reading"
+    )
 
 
 def _columns(cells: Sequence[str]) -> tuple[int, int] | None:
     names = [cell.strip().casefold() for cell in cells]
-    found = [[at for at, name in enumerate(names) if name in kind] for kind in (_STATES, _SCORES)]
-    return (found[0][0], found[1][0]) if all(found) and "target" not in names else None
+    kinds = _STATES, _SCORES if _SCORES.intersection(names) else _PLACES
+    found = [[at for at, name in enumerate(names) if name in kind] for kind in kinds]
+    is_graph = find_ends(cells) is not None or any("next" in name or name == "to" for name in names)
+    return (found[0][0], found[1][0]) if all(found) and not is_graph else None

@@ -69,5 +69,8 @@ def read(
     file = Source(path)
     is_binary_table = format in _TABLE_FORMATS and file.opening.startswith(("PK\x03", "PAR1\x15"))
     name = recognize(file) if format is None or is_binary_table else format
-    graph = module_of(name).read(file, options)
+    try:
+        graph = module_of(name).read(file, options)
+    except UnicodeEncodeError:
+        raise file.error("a label holds half of a surrogate pair, which is no character") from None
     return graph if isinstance(graph, Chain) else build_chain(graph, file, options)

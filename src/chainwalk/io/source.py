@@ -9,7 +9,7 @@ import sys
 import zipfile
 import zlib
 from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import IO, Any
 
 from bs4 import UnicodeDammit
@@ -17,6 +17,7 @@ from xopen import xopen
 
 from chainwalk.core.checks import available_memory
 from chainwalk.core.errors import InputError
+from chainwalk.core.paths import user_path
 from chainwalk.core.wording import listed, without_credentials
 
 if sys.version_info >= (3, 14):
@@ -126,7 +127,7 @@ def _load(location: Location) -> tuple[str, bytes]:
             f"{without_credentials(str(location))} is an address; download a graph file first, "
             "or for a site's links call crawl"
         )
-    path = Path(location).expanduser()
+    path = user_path(location)
     try:
         if (size := path.stat().st_size) > available_memory() // 2:
             raise InputError(f"{location}: {size / 1e9:,.1f} GB is over half the available memory")

@@ -212,11 +212,11 @@ def _compiled(log_density: Any, vectorized: bool, is_scalar: bool) -> tuple[Any,
     def one_by_one(points: Floats) -> Floats:
         values = np.empty(len(points))
         for walker in range(len(points)):
-            values[walker] = at_point(points[walker])
+            values[walker] = at_point(points[walker].copy())
         return values
 
     def together(points: Floats) -> Any:
-        return log_density(points).reshape(len(points))
+        return log_density(points.copy()).reshape(len(points))
 
     evaluate = together if vectorized else one_by_one
     return numba.njit(_advance), numba.njit(evaluate), numba.njit(_displace)

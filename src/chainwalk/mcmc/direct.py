@@ -12,7 +12,7 @@ from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.weights import as_floats
 from chainwalk.mcmc.continuous import starting_points
-from chainwalk.mcmc.samples import Samples
+from chainwalk.mcmc.samples import Samples, warn_of_no_spread
 
 
 def simulate(
@@ -69,6 +69,8 @@ def monte_carlo(
         raise InputError(
             f"draw must give {count:,} finite numbers or rows; the shape was {draws.shape}"
         )
+    if np.ptp(draws) == 0:
+        warn_of_no_spread()
     return Samples(draws.reshape(1, count, -1), are_independent=True)
 
 

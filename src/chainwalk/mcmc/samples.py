@@ -19,6 +19,11 @@ _DRAWS_FOR_R_HAT = 20_000
 _FEWEST_STEPS = 8
 
 
+def warn_of_no_spread() -> None:
+    message = "every draw gave the same value, so the error of 0 misses any rare event; take more"
+    warnings.warn(message, MixingWarning, stacklevel=3)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Samples:
     """Draws of shape (walkers, steps, dim). Each statistic has one entry for each dimension.
@@ -71,6 +76,8 @@ class Samples:
         values = as_floats(g(draws) if vectorized else [g(draw) for draw in draws], "g")
         if values.size != len(draws):
             raise InputError("g must give one number for each draw")
+        if np.ptp(values) == 0:
+            warn_of_no_spread()
         of_g = Samples(
             values.reshape(*self.samples.shape[:2], 1), are_independent=self.are_independent
         )

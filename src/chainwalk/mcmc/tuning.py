@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from chainwalk.core.arrays import Floats
+from chainwalk.core.checks import positive_number
 from chainwalk.core.errors import InputError
 
 _RESHAPINGS = 7
@@ -22,9 +23,7 @@ class Displacements:
                 "symmetric, such as U[0, 1], needs proposal= with its density ratio: a walker "
                 "that can only move one way has no way back, so every move must be rejected"
             )
-        if size is not None and not 0 < size < math.inf:
-            raise InputError(f"step_size must be a positive number, not {size!r}")
-        self.size = 2.38 / dim**0.5 if size is None else float(size)
+        self.size = 2.38 / dim**0.5 if size is None else positive_number("step_size", size)
         self._is_fixed = size is not None
         self._kind, self._shape = kind, np.eye(dim)
         # The most efficient rates for a Gaussian target run from 0.44 down to 0.234.

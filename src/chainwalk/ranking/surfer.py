@@ -11,7 +11,6 @@ The error of Σy is counted a second time, because all states share it and would
 """
 
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,15 +24,15 @@ from chainwalk.core.distributions import Distribution, as_distribution, values_o
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Estimate
-from chainwalk.core.states import State, States
+from chainwalk.core.states import State
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew
 from chainwalk.structure.exploring import surroundings
 from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import cumulative_of
+from chainwalk.walks.rounds import ROUNDS, combine_rounds
 from chainwalk.walks.stepping import LANES, pick, prefetch_slot, step_table_of, word_of
 
-ROUNDS = 16
 MOST_DAMPING = 0.999999
 _FEWEST_DEFAULT_WALKS = 100_000
 _DEFAULT_IMPLICIT_WALKS = 20_000
@@ -111,29 +110,6 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
         for tally, size in zip(tallies, sizes, strict=True)
     )
     return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
-
-
-def combine_rounds(
-    states: States,
-    rounds: Iterable[Floats],
-    one_visit: Floats | float,
-    method: str = "random surfing",
-) -> Estimate:
-    """The shares of the visits. `one_visit` is the most that one more adds to the mean round."""
-    # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
-    total, squares, with_mass = np.zeros((3, len(states)))
-    masses = []
-    for visits in rounds:
-        masses.append(visits.sum())
-        total += visits
-        squares += visits**2
-        with_mass += visits * masses[-1]
-    ranks, mass = total / sum(masses), np.mean(masses)
-    spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
-    variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
-    variance += ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
-    stderr = np.sqrt(variance + (one_visit / mass) ** 2)
-    return Estimate(states, ranks, method, stderr=stderr, degrees_of_freedom=ROUNDS - 1)
 
 
 class _Surfer:

@@ -43,7 +43,11 @@ def explore(implicit: ImplicitChain, start: Distribution, *, max_states: int = 1
             break
         queue += [target for target in rows[state].targets if target not in seen]
         seen.update(rows[state].targets)
-    chain = _chain_of(rows, rows)
+    folded = dict.fromkeys(map(implicit.fold, rows))
+    is_plain = folded.keys() == rows.keys()
+    chain = _chain_of(
+        rows if is_plain else {each: implicit.out_edges(each) for each in folded}, folded
+    )
     if len(rows) == len(queue):
         return Chain(chain.states, arcs_of(chain), ["explored completely"])
     note = (

@@ -34,7 +34,7 @@ BATCHES = 32
 class Batches:
     """Iterate once, for the positions that each batch visited and the share of its time in each.
 
-    For an implicit chain, `states` are those visited, and `chain` is None.
+    For an implicit chain, `states` are those visited after the `burn_in`, and `chain` is None.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class Batches:
         self._length = self._steps // (BATCHES + 1)
         self.visits = BATCHES * self._walkers * self._length
         self.chain = None if isinstance(chain, ImplicitChain) else as_chain(chain)
+        self.burn_in: Counter[State] = Counter()
         self._counts: Iterator[tuple[Integers, Integers]]
         if self.chain is None:
             with Crew(1, progress=progress, title="Walking", total=self.visits) as crew:
@@ -100,7 +101,8 @@ class Batches:
     def _ask(self, asker: Asker, crew: Crew) -> list[Counter[State]]:
         counts: list[Counter[State]] = [Counter() for _ in range(BATCHES)]
         for _ in range(self._walkers):
-            walk = islice(asker.walk(), self._steps - BATCHES * self._length + 1, None)
+            walk = asker.walk()
+            self.burn_in.update(islice(walk, self._steps - BATCHES * self._length + 1))
             for count in counts:
                 count.update(islice(walk, self._length))
                 refuse_dead_ends(asker)

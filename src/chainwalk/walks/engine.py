@@ -74,7 +74,7 @@ class Walkers:
     ) -> None:
         count = numbers.stop - numbers.start
         require_memory(32 * count, f"{count:,} walkers", "ask for fewer")
-        self._chain, self._starts, self._key = chain, starts, key
+        self.chain, self._starts, self._key = chain, starts, key
         self._rule = rule_number(at_dead_end)
         self._bias = None if bias == Bias() else bias
         self._previous = np.full(count if self._bias else 0, NOWHERE, np.int32)
@@ -96,11 +96,11 @@ class Walkers:
 
     def met_dead_end(self) -> Flags:
         """Whether each walker has been at a dead end, where it stands now included."""
-        return self._was_at_dead_end | is_dead_end(self._chain)[self.positions]
+        return self._was_at_dead_end | is_dead_end(self.chain)[self.positions]
 
     def occupancy(self) -> Integers:
         """How many walkers are in each state."""
-        return np.bincount(self.positions, minlength=self._chain.n_states)
+        return np.bincount(self.positions, minlength=self.chain.n_states)
 
     def advance(self, steps: int, crew: Crew, paths: Paths | None = None, column: int = 0) -> None:
         """Take `steps` steps, writing the states reached into `paths` from `column` on.
@@ -118,21 +118,21 @@ class Walkers:
 
     @cached_property
     def _leaps(self) -> Leaps:
-        n_states = self._chain.n_states
-        scouts = Walkers(self._chain, self._starts, range(1, n_states + 1), self._key)
+        n_states = self.chain.n_states
+        scouts = Walkers(self.chain, self._starts, range(1, n_states + 1), self._key)
         scouts.positions[:], ahead = np.arange(n_states), np.empty((n_states, LEAP), np.int32)
         with Crew(1) as crew:
             scouts.advance(LEAP, crew, ahead)
-        return Leaps(step_table_of(self._chain), ahead, scouts._counters)
+        return Leaps(step_table_of(self.chain), ahead, scouts._counters)
 
     def _advance_together(self, steps: int, crew: Crew, paths: Paths | None, column: int) -> None:
-        table, count = step_table_of(self._chain), len(self.positions)
+        table, count = step_table_of(self.chain), len(self.positions)
         group_size = max(LANES, _STEPS_PER_CALL // max(steps, 1))
         if count * steps > _STEPS_PER_CALL:
             group_size = min(group_size, -(-count // crew.size))
-        arcs = arcs_of(self._chain)
+        arcs = arcs_of(self.chain)
         if self._bias is not None:
-            arcs = arcs._replace(weights=probabilities_of(self._chain))
+            arcs = arcs._replace(weights=probabilities_of(self.chain))
 
         def advance_group(group: slice) -> None:
             walkers = self.positions[group], self._counters[group], self._was_at_dead_end[group]

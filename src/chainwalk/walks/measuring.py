@@ -111,16 +111,17 @@ def measure_graph(
 
 def _inspect(graph: ChainLike, batches: Batches, seen: States) -> tuple[Floats, Floats]:
     """The strength and degree of each visited state."""
-    chain = batches.chain or surroundings(graph, seen)
+    asked = list(dict.fromkeys([*seen, *batches.burn_in]))
+    chain = batches.chain or surroundings(graph, asked)
     positions = chain.states.positions(seen)
-    among = arcs_of(chain).among(positions)
+    among = arcs_of(chain) if batches.chain else arcs_of(chain).among(chain.states.positions(asked))
     if not among.equals(among.transposed()):
         raise InputError(
             "a walk measures only an undirected graph, and this one has an arc without an equal "
             "reverse; read it with directed=False"
         )
     weights: Sparse = arcs_of(chain).to_sparse()[positions]
-    degree = np.diff(weights.indptr).astype(np.int64) + (among.to_sparse().diagonal() > 0)
+    degree = np.diff(weights.indptr).astype(np.int64) + (chain.weights.diagonal()[positions] > 0)
     return (weights / weights.data.max()).sum(axis=1), degree
 
 

@@ -19,6 +19,7 @@ Wides = NDArray[np.complex128]
 ZERO = complex(0, -math.inf)
 ONE = complex(1, 0)
 _UNIT = 2.0**512
+_LOG_UNIT = math.log(_UNIT)
 # Mantissas stay between these, so that the product of two is a normal float.
 _LOW, _HIGH = 2.0**-256, 2.0**256
 
@@ -67,6 +68,32 @@ def to_float(a: complex) -> float:
     return math.ldexp(a.real, np.int32(512 * min(max(a.imag, -4.0), 4.0)))  # type: ignore[arg-type]
 
 
+@inlined
+def to_log(a: complex) -> float:
+    return math.log(a.real) + a.imag * _LOG_UNIT
+
+
+@inlined
+def from_log(log: float) -> complex:
+    if abs(log) < _LOG_UNIT / 2:
+        return complex(math.exp(log), 0)
+    if log == -math.inf:
+        return ZERO
+    exponent = np.rint(log / _LOG_UNIT)
+    return make(math.exp(min(max(log - exponent * _LOG_UNIT, -_LOG_UNIT), _LOG_UNIT)), exponent)
+
+
+@inlined
+def pack(a: complex) -> float:
+    """A number from 0 to about 1 in one float: itself, or if it is tiny its logarithm."""
+    return a.real if a.imag == 0 or a.real == 0 else to_log(a)
+
+
+@inlined
+def unpack(packed: float) -> complex:
+    return complex(packed, 0) if packed > 0 else from_log(packed) if packed else ZERO
+
+
 def zeros(shape: int | tuple[int, int]) -> Wides:
     return np.full(shape, ZERO)
 
@@ -74,7 +101,7 @@ def zeros(shape: int | tuple[int, int]) -> Wides:
 def log(values: Wides) -> Floats:
     """The natural logarithm of each magnitude."""
     with np.errstate(divide="ignore"):
-        return np.log(abs(values.real)) + values.imag * math.log(_UNIT)
+        return np.log(abs(values.real)) + values.imag * _LOG_UNIT
 
 
 def square_root(values: Wides) -> Wides:

@@ -73,7 +73,7 @@ def _read_edges(
     table = followed_links(table)
     graph = graph_from_table(table, options, directed=preamble.directed)
     preamble.apply(graph, table)
-    refuse_if_ascending(graph, table, options)
+    refuse_if_ascending(graph, source, options)
     return graph
 
 

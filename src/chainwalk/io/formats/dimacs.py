@@ -35,6 +35,8 @@ def read(source: Source, options: Options) -> ParsedGraph:
     graph = ParsedGraph(Ends(states, *ends), directed=directed, line_of=lines.item)
     graph.mirrors_merge = options.weight in (..., None)
     if not graph.mirrors_merge:
+        if problem[0].split()[1] == "min":
+            raise source.error("a flow problem's arcs have several numbers; pass weight=None")
         if rows[:, 2].has_nulls():
             raise source.error("the weight is missing", lines.filter(rows[:, 2].is_null())[0])
         weights = parse_numbers(rows[:, 2], " ", lambda fault, row: source.error(fault, lines[row]))

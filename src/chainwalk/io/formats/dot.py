@@ -9,6 +9,7 @@ import re
 from functools import partial
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from chainwalk.core.extras import import_extra
@@ -19,12 +20,13 @@ from chainwalk.io.writable import Writable, write_lines
 
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
 _ESCAPED = re.compile(r"\\(.)|&#?\w{1,10};")
+_CHARSET = re.compile(r'("(?:[^"\\]|\\.)*+")|\bcharset(?=\s*=)', re.S)
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
     pygraphviz = import_extra("pygraphviz", "dot")
     # The text is already decoded, so the file's own word on its encoding must not count.
-    text = re.sub(r"\bcharset(?=\s*=)", "original_charset", source.text)
+    text = _CHARSET.sub(lambda found: found[1] or "original_charset", source.text)
     try:
         graph = pygraphviz.AGraph(string=text)
     except ValueError:
@@ -35,15 +37,20 @@ def read(source: Source, options: Options) -> ParsedGraph:
         return [edge.attr[name] for edge in edges]
 
     names = [name for name in graph.edge_attr if name != "weight" or options.weight == "weight"]
+    # In a digraph, an edge drawn with two arrowheads or none goes both ways.
+    arrows = values("dir") if "dir" in graph.edge_attr else []
+    is_one_way = np.array([arrow not in ("both", "none") for arrow in arrows], bool)
     records = Records(
         list(map(str, nodes)),
         [_label(node) for node in nodes] if "label" in graph.node_attr else [None] * len(nodes),
         [str(edge[0]) for edge in edges],
         [str(edge[1]) for edge in edges],
-        graph.is_directed(),
+        is_one_way if arrows and graph.is_directed() else graph.is_directed(),
         {name: partial(values, name) for name in names},
     )
     parsed = graph_from_records(source, options, records)
+    if "back" in arrows:
+        parsed.notes.append("dir=back only moves an arrowhead; each edge goes as it is written")
     if "weight" in graph.edge_attr and options.weight is ...:
         parsed.notes.append(
             "DOT's 'weight' guides the layout, and is unused (pass weight='weight')"

@@ -18,6 +18,7 @@ from chainwalk.io.source import Source
 
 _TOKEN = r'"[^"]*"|#.*|[\[\]]|[^\s\[\]]+'
 _REFERENCE = re.compile(r"&#?\w{1,10};")  # With its semicolon, so that a URL keeps its &copy=1.
+_TRUE = ["1", '"1"', "true", "True", '"true"', '"True"']
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
@@ -39,7 +40,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
         column = pl.Series([None], dtype=pl.String).new_from_index(0, len(items))
         return _unquoted(column.scatter(found["item"], found["value"]).filter(items["key"] == kind))
 
-    directed = bool(items.filter(pl.col("key") == "directed")["value"].is_in(["1", '"1"']).any())
+    directed = bool(items.filter(pl.col("key") == "directed")["value"].is_in(_TRUE).any())
     edge_keys = (
         fields["key"].filter((items["key"] == "edge").gather(fields["item"])).unique().sort()
     )

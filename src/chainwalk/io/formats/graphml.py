@@ -22,7 +22,7 @@ _ROOT = np.zeros(1, np.int64)
 
 
 class _Key(NamedTuple):
-    id: str
+    ids: list[str]
     default: str | None
     is_drawing: bool
 
@@ -52,7 +52,7 @@ def _records(tree: Tree, graphs: Places) -> Records:
 
     def values(elements: Places, key: _Key) -> pl.Series:
         data = tree.named("data", elements)
-        data = data[(tree.attribute(data, "key") == key.id).fill_null(False).to_numpy()]
+        data = data[tree.attribute(data, "key").is_in(key.ids).fill_null(False).to_numpy()]
         return tree.spread(elements, tree.parents[data], tree.text(data), key.default)
 
     node_keys = {name.lower(): key for name, key in _keys(tree, "node").items()}
@@ -81,11 +81,12 @@ def _keys(tree: Tree, kind: str) -> dict[str, _Key]:
     stated = tree.named("default", keys)
     defaults = tree.spread(keys, tree.parents[stated], tree.text(stated), None)
     columns = (tree.attribute(keys, name) for name in ("for", "id", "attr.name", "yfiles.type"))
-    return {
-        name or drawing or id or "": _Key(id or "", default, drawing is not None)
-        for used_for, id, name, drawing, default in zip(*columns, defaults, strict=True)
-        if used_for in (kind, "all", None)
-    }
+    found: dict[str, _Key] = {}
+    for used_for, id, name, drawing, default in zip(*columns, defaults, strict=True):
+        if used_for in (kind, "all", None):  # networkx declares a name once for each type.
+            key = found.setdefault(name or drawing or id or "", _Key([], default, bool(drawing)))
+            key.ids.append(id or "")
+    return found
 
 
 def write(writable: Writable, stream: IO[bytes]) -> None:

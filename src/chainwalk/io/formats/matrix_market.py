@@ -10,6 +10,7 @@ from typing import IO, Any
 import scipy
 
 from chainwalk.core.numbering import Ends
+from chainwalk.core.wording import quoted
 from chainwalk.io.labels import decode_labels, encode_labels
 from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.records import numbered_vertices
@@ -42,8 +43,14 @@ def read(source: Source, options: Options) -> ParsedGraph:
         raise source.error("the header announces more entries than the file holds; it is cut short")
     # Blank comments in place of the header's own keep scipy's line numbers true.
     padding = "%\n" * max(0, source.text.count("\n", 0, start) - 1)
-    tidied = f"%%MatrixMarket {' '.join(banner)}\n{padding}{' '.join(sizes)}\n"
+    kind = " ".join(banner).replace("integer", "real")
+    tidied = f"%%MatrixMarket {kind}\n{padding}{' '.join(sizes)}\n"
     body = source.text[start:].removeprefix("\n")
+    # scipy stops at the first character that is no part of a number, without a word.
+    if "pattern" not in banner and any(mark in body for mark in ",dD/"):
+        body = re.sub(r"(?<=[\d.])[dD](?=[-+]?\d)", "e", body)
+        if odd := re.search(r"^[^%\n]*\d[,/]\d.*", body, re.M):
+            raise source.error(f"{quoted(odd[0])} has a number that Matrix Market does not allow")
     try:
         matrix: Any = scipy.io.mmread(io.BytesIO((tidied + body + "\n").encode()), spmatrix=False)
     except (ValueError, OverflowError) as error:

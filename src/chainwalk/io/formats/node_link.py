@@ -19,6 +19,15 @@ def read(source: Source, options: Options) -> ParsedGraph:
     nodes = [node if type(node) is dict else {"id": node} for node in nodes]
     names = sorted(set().union(*edges))
     ends = [names[end] for end in find_ends(names) or ()] or ["source", "target"]
+    for edge in edges if edges and type(edges[0].get(ends[0])) is dict else ():
+        # D3's simulation replaces each end by its node.
+        edge.update(
+            {
+                end: edge[end].get("id", edge[end].get("index"))
+                for end in ends
+                if type(edge.get(end)) is dict
+            }
+        )
     sources, targets = (attribute_of(edges, end)() for end in ends)
     ids, labels = attribute_of(nodes, "id")(), attribute_of(nodes, "label")()
     if not any(labels):
@@ -34,7 +43,14 @@ def read(source: Source, options: Options) -> ParsedGraph:
     elif not any(ids):
         ids = labels
     attributes = {name: attribute_of(edges, name) for name in names if name not in ends}
-    records = Records(ids, labels, sources, targets, document.get("directed") is True, attributes)
+    records = Records(
+        ids,
+        labels,
+        sources,
+        targets,
+        str(document.get("directed")).lower() in ("true", "1"),
+        attributes,
+    )
     graph = graph_from_records(source, options, records)
     graph.is_direction_assumed = "directed" not in document
     return graph

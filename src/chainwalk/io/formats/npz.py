@@ -39,6 +39,8 @@ def read(source: Source, options: Options) -> Chain | ParsedGraph:
         ValueError,
         TypeError,
         KeyError,
+        AttributeError,
+        NotImplementedError,
         EOFError,
         MemoryError,
         zipfile.BadZipFile,

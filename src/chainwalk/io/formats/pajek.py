@@ -22,6 +22,8 @@ from chainwalk.io.tables.numbers import parse_numbers
 
 _HEADING = re.compile(r"\*([A-Za-z]+)(.*)")
 _VERTEX = r'^\s*(\S+)(?:\s+(?:"(.*?)"(?:\s|$)|(\S+)))?'
+_STYLE = r"(?i)^(\[|(w|c|p|s|a|ap|l|lp|lr|lphi|lc|la|fos|font|[hak][12])$)"
+_SINGULARS = {"arc": "arcs", "edge": "edges", "arclist": "arcslist", "edgelist": "edgeslist"}
 _EDGE_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 
 
@@ -77,7 +79,8 @@ def _sections(text: str) -> Iterator[Section]:
     line, counted_to = 1, 0
     for found, stop in zip(headings, [*(h.start() for h in headings[1:]), len(text)], strict=False):
         line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-        yield Section(found[1].lower(), found[2].split(), text[found.end() : stop], line)
+        keyword = _SINGULARS.get(found[1].lower(), found[1].lower())
+        yield Section(keyword, found[2].split(), text[found.end() : stop], line)
 
 
 def _first_network(source: Source) -> tuple[Section, list[Section], list[str]]:
@@ -123,7 +126,7 @@ def _read_pairs(source: Source, section: Section, count: int) -> Edges:
     sources, targets = (vertex_positions(source, rows[:, end], count, lines.item) for end in (0, 1))
     third = rows[:, 2]
     if third.cast(pl.Float64, strict=False).null_count() > third.null_count():
-        third = third.set(third.str.contains(r"^[A-Za-z\[]").fill_null(False), None)  # A style.
+        third = third.set(third.str.contains(_STYLE).fill_null(False), None)  # A style.
     weights = parse_numbers(third, " ", lambda fault, row: source.error(fault, lines[row]))
     return Edges(
         sources,

@@ -15,6 +15,13 @@ from chainwalk.io.writable import Writable
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
+    table = followed_links(table_of(source))
+    graph = graph_from_table(table, options)
+    refuse_if_ascending(graph, source, options)
+    return graph
+
+
+def table_of(source: Source) -> Table:
     try:
         scan = pl.scan_parquet(io.BytesIO(source.data))
         rows = scan.select(pl.len()).collect().item()
@@ -25,10 +32,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
     if frame.is_empty():
         raise source.error("the table has no rows")
     columns = [_as_labels_if_whole(column) for column in frame if not column.dtype.is_nested()]
-    table = followed_links(Table(source, [column.name for column in columns], columns))
-    graph = graph_from_table(table, options)
-    refuse_if_ascending(graph, table, options)
-    return graph
+    return Table(source, [column.name for column in columns], columns)
 
 
 def _as_labels_if_whole(column: pl.Series) -> pl.Series:

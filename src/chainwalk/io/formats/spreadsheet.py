@@ -18,10 +18,19 @@ _EDGE_SHEETS = ("edges", "links", "edge list", "arcs")
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
+    name = load_as_text(source, options.sheet)
+    reader = adjacency_list if options.format == "adjlist" else delimited
+    graph: ParsedGraph = reader.read(source, replace(options, separator=","))
+    graph.notes = [f"sheet {name!r}", *(note for note in graph.notes if "separated" not in note)]
+    return graph
+
+
+def load_as_text(source: Source, sheet: str | None) -> str:
+    """Set the source's text to a sheet as CSV, and give the sheet's name."""
     try:
         _require_modest_sheets(source)
         workbook = fastexcel.read_excel(source.data)
-        name = _choose_sheet(source, workbook, options.sheet)
+        name = _choose_sheet(source, workbook, sheet)
         texts, numbers = (
             workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
             for kind in ("string", "float")
@@ -31,10 +40,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
         raise source.error(f"the workbook is damaged or cut short ({cause})") from None
     cells = pl.DataFrame(list(map(_in_full, texts, numbers)))
     source.text = cells.write_csv(include_header=False)
-    reader = adjacency_list if options.format == "adjlist" else delimited
-    graph: ParsedGraph = reader.read(source, replace(options, separator=","))
-    graph.notes = [f"sheet {name!r}", *(note for note in graph.notes if "separated" not in note)]
-    return graph
+    return name
 
 
 def _in_full(texts: pl.Series, numbers: pl.Series) -> pl.Series:

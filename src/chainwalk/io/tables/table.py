@@ -141,12 +141,13 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
     return Table(source, padded, columns, notes, layout.comments, layout.separator, line_of)
 
 
-def read_ragged_rows(source: Source, options: Options) -> list[list[str]]:
-    """The filled cells of each row, where rows may have any length."""
+def read_ragged_rows(source: Source, options: Options, keep_empty: bool = False) -> list[list[str]]:
+    """The cells of each row, where rows may have any length."""
     layout = read_layout(source, options, lambda cells: False)
     rows = split_rows(source.text, layout.separator, layout.is_comment)
     try:
-        return [[cell for cell in row.cells if cell] for row in rows][bool(options.header) :]
+        cells = [[cell for cell in row.cells if cell or keep_empty] for row in rows]
+        return cells[bool(options.header) :]
     except RowError as fault:
         raise source.error(str(fault), _line_at(source.text, fault.offset)) from None
 

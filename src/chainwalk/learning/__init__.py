@@ -1,0 +1,1 @@
+"""Learn chains from data, and infer hidden ones."""

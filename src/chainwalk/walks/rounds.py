@@ -1,0 +1,34 @@
+"""Shares of visits, with errors from the spread between independent rounds."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from chainwalk.core.arrays import Floats
+from chainwalk.core.results import Estimate
+from chainwalk.core.states import States
+
+ROUNDS = 16
+
+
+def combine_rounds(
+    states: States,
+    rounds: Iterable[Floats],
+    one_visit: Floats | float,
+    method: str = "random surfing",
+) -> Estimate:
+    """The shares of the visits. `one_visit` is the most that one more adds to the mean round."""
+    # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
+    total, squares, with_mass = np.zeros((3, len(states)))
+    masses = []
+    for visits in rounds:
+        masses.append(visits.sum())
+        total += visits
+        squares += visits**2
+        with_mass += visits * masses[-1]
+    ranks, mass = total / sum(masses), np.mean(masses)
+    spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
+    variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
+    variance += ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
+    stderr = np.sqrt(variance + (one_visit / mass) ** 2)
+    return Estimate(states, ranks, method, stderr=stderr, degrees_of_freedom=ROUNDS - 1)
