@@ -27,3 +27,14 @@ def test_step_size(capsys):
 def test_rejection_loses_in_high_dimensions(capsys):
     rows = numbers_printed_by("rejection_against_metropolis", capsys)
     assert [rejection > metropolis for _, rejection, metropolis in rows] == [True] * 3 + [False] * 2
+
+
+def test_the_stoat_is_found(capsys):
+    _, (mean, least, _), (distance,) = numbers_printed_by("missing_stoat", capsys)
+    assert mean > 100 > 10 * distance
+    assert least > 10
+
+
+def test_the_picture_comes_back(capsys):
+    samples, blurred, noise, drawn = (row[0] for row in numbers_printed_by("diffusion", capsys))
+    assert drawn < 2 * samples < 0.1 < 0.7 < min(blurred, noise)

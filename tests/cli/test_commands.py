@@ -142,3 +142,19 @@ def test_a_node2vec_corpus_starts_from_each_state_in_turn(run):
     run("walk - --per-state 2 --steps 5 -p 0.5 -q 2 -o corpus.txt")
     lines = [line.split() for line in Path("corpus.txt").read_text().splitlines()]
     assert [(line[0], len(line)) for line in lines] == [(state, 6) for state in "abcabc"]
+
+
+@pytest.mark.parametrize("name", ["model.csv", "model.npz", "model.json"])
+@pytest.mark.parametrize(("order", "state", "share"), [(1, "a", 2 / 3), (2, "a>a", 1 / 3)])
+def test_fit_writes_a_chain_that_other_commands_read(run, name, order, state, share):
+    run(f"fit - --order {order} -o {name}", stdin="a a b " * 20 + "a")
+    rows = json.loads(run(f"stationary {name} --json").stdout)["distribution"]
+    assert {row["state"]: row["probability"] for row in rows}[state] == pytest.approx(share)
+
+
+def test_fit_shows_intervals_and_whether_there_is_memory(run):
+    lines = run("fit - --states a,b,c", stdin="a a b b " * 50).stdout.splitlines()
+    assert "unknown and left as dead ends: 'c'" in lines[2]
+    assert "is independent is not rejected" in lines[3]
+    assert "the last one is rejected" in lines[4]
+    assert lines[7].split()[:4] == ["a", "a", "50", "0.5"]

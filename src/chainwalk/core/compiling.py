@@ -83,13 +83,13 @@ def _intrinsic(name: str) -> Any:
 prefetch: Callable[[NDArray[Any], Any], None] = _intrinsic("prefetch")
 # The high and low words of a product.
 multiply_in_full: Callable[[Any, Any], tuple[np.uint64, np.uint64]] = _intrinsic("multiply_in_full")
-_fused_multiply_add = _intrinsic("fused_multiply_add")
+fused_multiply_add = _intrinsic("fused_multiply_add")
 
 
 @inlined
 def multiply_exactly(a: float, b: float) -> tuple[float, float]:
     """The rounded product, and exactly what the rounding lost."""
-    return a * b, _fused_multiply_add(a, b, -(a * b))
+    return a * b, fused_multiply_add(a, b, -(a * b))
 
 
 @inlined

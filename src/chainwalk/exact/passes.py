@@ -17,7 +17,17 @@ from chainwalk.core.arrays import Floats, Indices, offsets_of, read_only
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, once_per_chain, transitions_of
 from chainwalk.core.compiling import inlined, kernel, signed, unsigned
 from chainwalk.exact.solving import wide
-from chainwalk.exact.solving.wide import ZERO, Wides, from_log, over, plus, times, to_float
+from chainwalk.exact.solving.wide import (
+    ZERO,
+    Wides,
+    make,
+    over,
+    pack,
+    plus,
+    times,
+    to_float,
+    unpack,
+)
 
 # What a sweep does with each time's vector: nothing; pack it into the table; write its shares
 # there; or write the shares of its product with what the opposite sweep packed there.
@@ -25,7 +35,7 @@ SKIP, PACK, SHARE, COMBINE = range(4)
 NO_TABLE, NO_COUNTS = np.empty((0, 0)), np.empty(0)
 
 _SAFE = 2.0**-170  # Beside this, terms below a wide number's least mantissa do not count.
-_RESCALE_BELOW = 2.0**-40
+_RESCALE_BELOW = 2.0**-60
 
 
 class Flow(NamedTuple):
@@ -85,122 +95,135 @@ def sweep(
 ) -> tuple[float, int]:
     """Take `lead` steps, then weigh by each row of log-likelihoods with one step between rows.
 
-    `vector` is changed in place, and its entries stay at most 1. A backward sweep goes from the
-    last row up, keeps the vector before weighing it, and may add the expected uses of each arc
-    to `counts`. Gives the log of the factor divided out, and the impossible row or −1.
+    `vector` is changed in place, and `lead` may exceed 1 only if nothing is kept. A backward sweep
+    goes from the last row up, keeps the vector before weighing it, and may add the expected uses
+    of each arc to `counts`. Gives the log of the factor divided out, and the impossible row or −1.
     """
-    evidence = read_only(np.ascontiguousarray(evidence))
-    return _sweep(flow, vector, lead, evidence, keep, table, counts)
+    odds = np.empty(evidence.shape)
+    log_factor = _subtract_largest(read_only(np.ascontiguousarray(evidence)), odds)
+    wide.pack_logs(odds.ravel())
+    rescaled, fault = _sweep(flow, vector, lead, odds, keep, table, counts)
+    return log_factor + rescaled, fault
 
 
-@inlined
-def _step(flow: Flow, vector: Wides, before: Wides, plain: Floats, sums: Floats) -> None:
-    n = unsigned(len(vector))
-    for state in range(n):
-        before[state], sums[state] = vector[state], 0.0
-        plain[state] = vector[state].real if vector[state].imag == 0 else 0.0
-    for giver in range(unsigned(len(flow.dense))):
-        amount = plain[giver]
-        for state in range(n):
-            sums[state] += amount * flow.dense[giver, state]
-    for state in range(n):
-        first, last, total = flow.offsets[state], flow.offsets[state + unsigned(1)], sums[state]
-        if len(flow.dense) == 0:
-            for arc in range(first, last):
-                total += plain[flow.givers[arc]] * flow.chances[arc]
-        inflow = complex(total, 0)
-        if total < _SAFE:
-            inflow = ZERO
-            for arc in range(first, last):
-                if before[flow.givers[arc]].real != 0:
-                    inflow = plus(inflow, times(before[flow.givers[arc]], flow.wide_chances[arc]))
-        vector[state] = inflow
-
-
-@inlined
-def _total(vector: Wides) -> complex:
-    plain = 0.0
-    for value in vector:
-        plain += value.real if value.imag == 0 else 0.0
-    if plain >= _SAFE:
-        return complex(plain, 0)
-    total = ZERO
-    for value in vector:
-        total = plus(total, value) if value.real != 0 else total
+@kernel
+def _subtract_largest(evidence: Floats, differences: Floats) -> float:
+    total = 0.0
+    for row in range(len(evidence)):
+        largest = -1e308
+        for state in range(evidence.shape[1]):
+            largest = max(largest, evidence[row, state])
+        for state in range(evidence.shape[1]):
+            differences[row, state] = evidence[row, state] - largest
+        total += largest
     return total
 
 
 @inlined
-def _weigh(vector: Wides, evidence: Floats, row: int) -> float:
-    """Gives the log of the factor divided out, which is −inf if nothing is left."""
-    largest, n = -math.inf, unsigned(len(vector))
-    for state in range(n):
-        if vector[state].real != 0:
-            largest = max(largest, evidence[row, state])
-    if largest == -math.inf:
-        return largest
-    for state in range(n):
-        if vector[state].real != 0 and evidence[row, state] != largest:
-            vector[state] = times(vector[state], from_log(evidence[row, state] - largest))
-    total = _total(vector)
-    if total.imag == 0 and _RESCALE_BELOW <= total.real <= 1:
-        return largest
-    for state in range(n):
-        vector[state] = over(vector[state], total)
-    return largest + wide.to_log(total)
+def _plain(value: complex) -> float:
+    return value.real if value.imag == 0 else 0.0
 
 
 @inlined
-def _keep(vector: Wides, keep: int, table: Floats, row: int, product: Wides) -> None:
-    n = unsigned(len(vector))
-    if keep == PACK:
-        for state in range(n):
-            table[row, state] = wide.pack(vector[state])
-        return
-    for state in range(n):
-        other = wide.unpack(table[row, state]) if keep == COMBINE else wide.ONE
-        product[state] = times(vector[state], other)
-    scale = over(wide.ONE, _total(product))
-    for state in range(n):
-        table[row, state] = to_float(times(product[state], scale))
+def _inflow(flow: Flow, wides: Wides, plain: Floats, sums: Floats, old: int, state: int) -> complex:
+    first, last, total = flow.offsets[state], flow.offsets[state + unsigned(1)], sums[state]
+    if len(flow.dense) == 0:
+        arc, one = unsigned(first), unsigned(1)
+        while arc + one < last:  # Two at a time halves the chain of additions.
+            pair = plain[old, flow.givers[arc]] * flow.chances[arc]
+            total += pair + plain[old, flow.givers[arc + one]] * flow.chances[arc + one]
+            arc += one + one
+        if arc < last:
+            total += plain[old, flow.givers[arc]] * flow.chances[arc]
+    if total >= _SAFE:
+        return complex(total, 0)
+    inflow = ZERO
+    for arc in range(first, last):
+        if wides[old, flow.givers[arc]].real != 0:
+            inflow = plus(inflow, times(wides[old, flow.givers[arc]], flow.wide_chances[arc]))
+    return inflow
 
 
 @inlined
+def _sum_densely(dense: Floats, plain: Floats, old: int, sums: Floats) -> None:
+    for state in range(len(sums)):
+        sums[state] = 0
+    for giver in range(len(sums)):
+        amount = plain[old, giver]
+        for state in range(len(sums)):
+            sums[state] += amount * dense[giver, state]
+
+
+@inlined
+def _rescale(wides: Wides, plain: Floats, row: int) -> complex:
+    """Divide a row by its total, and give that."""
+    total = ZERO
+    for state in range(wides.shape[1]):
+        total = plus(total, wides[row, state]) if wides[row, state].real != 0 else total
+    for state in range(wides.shape[1] if total.real != 0 else 0):
+        wides[row, state] = over(wides[row, state], total)
+        plain[row, state] = _plain(wides[row, state])
+    return total
+
+
+@kernel
 def _count(
-    flow: Flow, vector: Wides, later: Wides, table: Floats, row: int, counts: Floats
+    flow: Flow, wides: Wides, plain: Floats, sums: Floats, old: int, shares: Floats, counts: Floats
 ) -> None:
-    for state in range(len(vector)):
-        if table[row, state] > 0:
-            scale = over(wide.make(table[row, state], 0.0), vector[state])
+    """Divide each state's share among its arcs, by what each brought back to it."""
+    for state in range(unsigned(len(shares))):
+        if shares[state] > 0:
+            scale = over(make(shares[state], 0.0), _inflow(flow, wides, plain, sums, old, state))
             for arc in range(flow.offsets[state], flow.offsets[state + 1]):
-                onward = times(flow.wide_chances[arc], later[flow.givers[arc]])
+                onward = times(flow.wide_chances[arc], wides[old, flow.givers[arc]])
                 counts[arc] += to_float(times(scale, onward))
 
 
 @kernel
 def _sweep(
-    flow: Flow,
-    vector: Wides,
-    lead: int,
-    evidence: Floats,
-    keep: int,
-    table: Floats,
-    counts: Floats,
+    flow: Flow, vector: Wides, lead: int, odds: Floats, keep: int, table: Floats, counts: Floats
 ) -> tuple[float, int]:
-    before, product = np.empty_like(vector), np.empty_like(vector)
-    plain, sums, log_factor = np.empty(len(vector)), np.empty(len(vector)), 0.0
-    for done in range(len(evidence)):
-        row, steps = len(evidence) - 1 - done if flow.is_backward else done, 1 if done else lead
-        for _ in range(steps):
-            _step(flow, vector, before, plain, sums)
-        if not flow.is_backward:
-            log_factor += _weigh(vector, evidence, unsigned(row))
-        if keep != SKIP:
-            _keep(vector, keep, table, unsigned(row), product)
-        if len(counts) and steps:
-            _count(flow, vector, before, table, row, counts)
-        if flow.is_backward:
-            log_factor += _weigh(vector, evidence, unsigned(row))
-        if log_factor == -math.inf:
-            return log_factor, signed(row)
+    # Rows 0 and 1 take turns as the old and the new vector. Row 2 is what is being kept.
+    n, old, new, kept, log_factor = (
+        unsigned(len(vector)),
+        unsigned(0),
+        unsigned(1),
+        unsigned(2),
+        0.0,
+    )
+    wides, plain, sums = np.empty((3, n), np.complex128), np.empty((3, n)), np.zeros(n)
+    for state in range(n):
+        wides[old, state], plain[old, state] = vector[state], _plain(vector[state])
+    for done in range(min(0, 1 - lead), len(odds)):
+        row = unsigned(len(odds) - 1 - max(done, 0) if flow.is_backward else max(done, 0))
+        moves, total, kept_total = done > 0 or lead > 0, 0.0, 0.0
+        if len(flow.dense):
+            _sum_densely(flow.dense, plain, old, sums)
+        for state in range(n):
+            arrived = _inflow(flow, wides, plain, sums, old, state) if moves else wides[old, state]
+            weighed = times(arrived, unpack(odds[row, state])) if done >= 0 else arrived
+            wides[new, state], plain[new, state] = weighed, _plain(weighed)
+            total += _plain(weighed)
+            value = arrived if flow.is_backward else weighed
+            if keep == PACK:
+                table[row, state] = pack(value)
+            elif keep != SKIP:
+                value = times(value, unpack(table[row, state])) if keep == COMBINE else value
+                wides[kept, state], kept_total = value, kept_total + _plain(value)
+        if keep > PACK:
+            if kept_total < _SAFE:
+                _rescale(wides, plain, kept)
+            scale = 1 / kept_total if kept_total >= _SAFE else 1.0
+            for state in range(n):
+                value = wides[kept, state]
+                table[row, state] = to_float(complex(value.real * scale, value.imag))
+        if len(counts) and moves:
+            _count(flow, wides, plain, sums, old, table[row], counts)
+        if not _RESCALE_BELOW <= total <= n:
+            log_factor += wide.to_log(_rescale(wides, plain, new))
+            if log_factor == -math.inf:
+                return log_factor, signed(row)
+        old, new = new, old
+    for state in range(n):
+        vector[state] = wides[old, state]
     return log_factor, signed(-1)

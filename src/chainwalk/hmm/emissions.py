@@ -82,6 +82,8 @@ class Categorical(Emissions):
             raise InputError(
                 f"the observation at time {time:,}, {seen[codes[time]]!r}, is no known symbol"
             )
+        if seen == self.symbols:
+            return codes
         return np.append(self.symbols.positions(seen), GAP)[codes]
 
     def log_likelihoods(self, values: Values) -> Floats:

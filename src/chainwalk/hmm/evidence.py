@@ -1,9 +1,11 @@
 """Log-likelihoods of observations, as checked blocks of rows."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, arcs_of
@@ -16,7 +18,21 @@ from chainwalk.core.weights import as_floats
 
 Evidence = Any  # A table, or an iterable of rows or of blocks of rows.
 
-_WORK_PER_BLOCK = 2**22
+_WORK_PER_BLOCK = 2**21
+
+
+@dataclass(frozen=True)
+class LazyRows:
+    """A table of valid log-likelihoods, each slice of which is made when it is needed."""
+
+    values: NDArray[Any]
+    log_likelihoods: Callable[[NDArray[Any]], Floats]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, times: slice) -> Floats:
+        return self.log_likelihoods(self.values[times])
 
 
 def block_length(chain: Chain) -> int:
@@ -70,6 +86,9 @@ def checked(rows: Floats, time: int) -> Floats:
 def blocks_of(chain: Chain, evidence: Evidence) -> Iterator[tuple[int, Floats]]:
     """The first time of each block, and its rows. The rows need last only until the next block."""
     most, time, held = block_length(chain), 0, list[Floats]()
+    if isinstance(evidence, LazyRows):
+        yield from ((at, evidence[at : at + most]) for at in range(0, len(evidence), most))
+        return
     for item in items_of(chain.states, evidence):
         rows = as_rows(chain.states, item, time + len(held))
         if len(rows) == 1:
@@ -86,8 +105,11 @@ def blocks_of(chain: Chain, evidence: Evidence) -> Iterator[tuple[int, Floats]]:
         raise InputError("log_emissions has no rows")
 
 
-def table_of(chain: Chain, evidence: Evidence) -> Floats:
+def table_of(chain: Chain, evidence: Evidence) -> Floats | LazyRows:
     """All the rows at once."""
+    if isinstance(evidence, LazyRows):
+        require_room(len(evidence) // 2, chain.n_states)
+        return evidence
     if isinstance(evidence, np.ndarray) and evidence.ndim == 2 and len(evidence):
         require_room(len(evidence), chain.n_states)
         return as_rows(chain.states, evidence, 0)

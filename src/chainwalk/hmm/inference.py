@@ -18,6 +18,7 @@ from chainwalk.exact.propagation import propagate
 from chainwalk.exact.solving import wide
 from chainwalk.hmm.evidence import (
     Evidence,
+    LazyRows,
     as_rows,
     block_length,
     blocks_of,
@@ -131,17 +132,20 @@ def forward_table(
         OnlineFilter(chain, start=start),
         block_length(chain),
     )
-    table = np.empty(rows.shape)
+    table = np.empty((len(rows), chain.n_states))
     for first in range(0, len(rows), most):
         tracker.take(rows[first : first + most], keep, table[first : first + most])
     return tracker, table
 
 
 def forward_backward(
-    chain: Chain, rows: Floats, start: Distribution, counts: Floats = NO_COUNTS
+    chain: Chain, rows: Floats | LazyRows, start: Distribution, counts: Floats = NO_COUNTS
 ) -> Posterior:
     """The passes run side by side, and cross in the middle. `counts` needs them in turn."""
-    table, most = np.empty(rows.shape), min(block_length(chain), -(-len(rows) // 2))
+    table, most = (
+        np.empty((len(rows), chain.n_states)),
+        min(block_length(chain), -(-len(rows) // 2)),
+    )
     blocks = [slice(first, first + most) for first in range(0, len(rows), most)]
     middle = len(blocks) if len(counts) else len(blocks) // 2
     tracker, flow = OnlineFilter(chain, start=start), flows_of(chain).backward
@@ -161,7 +165,7 @@ def forward_backward(
             crew.report(1)
 
     early, late = blocks[:middle], blocks[middle:]
-    with Crew(None if rows.size > 2**14 else 1) as crew:
+    with Crew(None if table.size > 2**14 else 1) as crew:
         crew.together(lambda: forward(early, PACK), lambda: backward(late, PACK))
         crew.together(lambda: forward(late, COMBINE), lambda: backward(early, COMBINE))
     return Posterior(chain.states, table, tracker.log_likelihood, "smoothing")

@@ -1,6 +1,5 @@
 """A chain, its emissions and its start, as one object that takes plain observations."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from chainwalk.core.arrays import Floats
@@ -14,11 +13,9 @@ from chainwalk.core.streams import Seed, as_generator
 from chainwalk.hmm import inference
 from chainwalk.hmm.decoding import Path, viterbi
 from chainwalk.hmm.emissions import Emissions, Values
-from chainwalk.hmm.evidence import require_room
+from chainwalk.hmm.evidence import LazyRows, require_room
 from chainwalk.hmm.sampling import sample_paths
 from chainwalk.walks.paths import Walks, walk
-
-_NUMBERS_PER_BLOCK = 2**18
 
 
 class Model:
@@ -48,22 +45,22 @@ class Model:
         return self.emissions.log_likelihoods(values)
 
     def filter(self, observations: Any) -> inference.Posterior:
-        return inference.filter(self.chain, self.log_emissions(observations), start=self.start)
+        return inference.filter(self.chain, self._rows(observations), start=self.start)
 
     def smooth(self, observations: Any) -> inference.Posterior:
-        return inference.smooth(self.chain, self.log_emissions(observations), start=self.start)
+        return inference.smooth(self.chain, self._rows(observations), start=self.start)
 
     def viterbi(self, observations: Any) -> Path:
-        return viterbi(self.chain, self._blocks(observations), start=self.start)
+        return viterbi(self.chain, self._rows(observations), start=self.start)
 
     def log_likelihood(self, observations: Any) -> float:
-        return inference.log_likelihood(self.chain, self._blocks(observations), start=self.start)
+        return inference.log_likelihood(self.chain, self._rows(observations), start=self.start)
 
     def predict(self, observations: Any, steps: int = 1) -> StateVector:
-        return inference.predict(self.chain, self._blocks(observations), steps, start=self.start)
+        return inference.predict(self.chain, self._rows(observations), steps, start=self.start)
 
     def sample_paths(self, observations: Any, walkers: int = 1, *, rng: Seed = None) -> Walks:
-        table = self.log_emissions(observations)
+        table = self._rows(observations)
         return sample_paths(self.chain, table, walkers, start=self.start, rng=rng)
 
     def simulate(self, length: int, *, rng: Seed = None) -> tuple[list[State], Values]:
@@ -72,13 +69,10 @@ class Model:
         walks = walk(self.chain, steps, start=self.start, rng=generator)
         return walks.labels()[0], self.emissions.draw(walks.indices[0], generator)
 
-    def _blocks(self, observations: Any) -> Iterator[Floats]:
-        values, most = (
-            self.emissions.prepare(observations),
-            _NUMBERS_PER_BLOCK // self.chain.n_states + 1,
-        )
-        for first in range(0, len(values), most):
-            yield self.emissions.log_likelihoods(values[first : first + most])
+    def _rows(self, observations: Any) -> LazyRows:
+        if not len(values := self.emissions.prepare(observations)):
+            raise InputError("there is no observation")
+        return LazyRows(values, self.emissions.log_likelihoods)
 
     def __repr__(self) -> str:
         return f"Model({self.chain}, {self.emissions})"

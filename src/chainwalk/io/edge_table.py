@@ -13,9 +13,9 @@ from chainwalk.core.numbering import holds_text
 from chainwalk.core.wording import listed, quoted
 from chainwalk.io.labels import are_plain_integers, number_labels
 from chainwalk.io.parsed import Options, ParsedGraph
+from chainwalk.io.source import Source
 from chainwalk.io.tables.rows import WHITESPACE, looks_numeric
 from chainwalk.io.tables.table import Table
-from chainwalk.io.source import Source
 from chainwalk.io.writable import Writable
 
 # With this many edges, all ascending, chance is no explanation.

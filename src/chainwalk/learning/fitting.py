@@ -119,7 +119,8 @@ def log_likelihood(
     """The log probability of the steps of one sequence or many, which is −inf if one cannot occur.
 
     It is conditional on each first state, unless `start` gives their distribution. A chain of
-    higher order, whose states are tuples, takes the plain states.
+    higher order, whose states are tuples, takes the plain states; a history that it lacks
+    cannot occur.
 
     Examples
     --------
@@ -129,8 +130,6 @@ def log_likelihood(
     chain, observed = as_chain(chain), observations(sequence, columns)
     first = chain.states[0]
     if isinstance(first, tuple) and not any(state in chain.states for state in observed.states):
-        symbols = {part for state in chain.states if isinstance(state, tuple) for part in state}
-        States.distinct(list(symbols)).positions(observed.states)
         observed = observed.windows(len(first))
         if not all(state in chain.states for state in observed.states):
             return -np.inf

@@ -158,7 +158,7 @@ def _arrangement(source: Source, found: Layout) -> Arrangement:
     rows = [row.cells for row in found.head]
     if max(map(len, rows)) == 1 or (len(rows) > 1 and any(map(_DATE.search, rows[0]))):
         return "columns"
-    is_even = sum(len(row) == found.width for row in rows) >= 0.9 * len(rows)
+    is_even = sum(len(row) == max(map(len, rows)) for row in rows) >= len(rows) / 2
     firsts, rest = [row[0] for row in rows], {cell for row in rows for cell in row[1:]}
     if is_even and len(rows) > 3 and len(set(firsts) - rest) > max(1, len(set(firsts)) / 2):
         raise source.error(

@@ -48,7 +48,8 @@ class Sequences:
         """Each run of so many states, as a tuple that stands in the place of its last state."""
         codes, labels = self.codes, [(state,) for state in self.states]
         for _ in range(length - 1):
-            is_whole = np.append(False, (codes[:-1] >= 0) & (self.codes[1:] >= 0))
+            is_whole = (np.roll(codes, 1) >= 0) & (self.codes >= 0)
+            is_whole[:1] = False
             keys = np.roll(codes, 1).astype(np.int64) * len(self.states) + self.codes
             distinct, codes = _number_integers(keys, is_whole)
             pairs = (divmod(key, len(self.states)) for key in distinct)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from chainwalk.core.arcs import scaled_sum
 from chainwalk.core.arrays import Floats, Indices
-from chainwalk.core.compiling import inlined, kernel
+from chainwalk.core.compiling import fused_multiply_add, inlined, kernel
 
 Wides = NDArray[np.complex128]
 
@@ -20,6 +20,8 @@ ZERO = complex(0, -math.inf)
 ONE = complex(1, 0)
 _UNIT = 2.0**512
 _LOG_UNIT = math.log(_UNIT)
+_LOG_2_HIGH, _LOG_2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 # Mantissas stay between these, so that the product of two is a normal float.
 _LOW, _HIGH = 2.0**-256, 2.0**256
 
@@ -73,25 +75,41 @@ def to_log(a: complex) -> float:
     return math.log(a.real) + a.imag * _LOG_UNIT
 
 
-@inlined
-def from_log(log: float) -> complex:
-    if abs(log) < _LOG_UNIT / 2:
-        return complex(math.exp(log), 0)
-    if log == -math.inf:
-        return ZERO
+@kernel
+def _from_log(log: float) -> complex:
     exponent = np.rint(log / _LOG_UNIT)
     return make(math.exp(min(max(log - exponent * _LOG_UNIT, -_LOG_UNIT), _LOG_UNIT)), exponent)
 
 
 @inlined
 def pack(a: complex) -> float:
-    """A number from 0 to about 1 in one float: itself, or if it is tiny its logarithm."""
+    """A number from 0 to far below 2²⁵⁶ in one float: itself, or if it is tiny its logarithm."""
     return a.real if a.imag == 0 or a.real == 0 else to_log(a)
 
 
 @inlined
 def unpack(packed: float) -> complex:
-    return complex(packed, 0) if packed > 0 else from_log(packed) if packed else ZERO
+    if packed > 0:
+        return complex(packed, 0)
+    return _from_log(packed) if -math.inf < packed < 0 else ZERO
+
+
+@kernel
+def pack_logs(logs: Floats) -> None:
+    """Pack logarithms of at most 0 in place. Unlike a call of exp, this loop is vectorised."""
+    for at in range(len(logs)):
+        log = max(logs[at], -_LOG_UNIT / 2)
+        twos = np.rint(log * (1 / math.log(2)))
+        rest = fused_multiply_add(twos, -_LOG_2_LOW, fused_multiply_add(twos, -_LOG_2_HIGH, log))
+        odd = even = 0.0
+        for term in range(0, len(_EXP_SERIES), 2):
+            odd = fused_multiply_add(odd, rest * rest, _EXP_SERIES[term])
+            even = fused_multiply_add(even, rest * rest, _EXP_SERIES[term + 1])
+        series = fused_multiply_add(odd, rest, even)
+        # The sum's last bits are those of the biased exponent.
+        biased = np.float64(twos + (2.0**52 + 1023)).view(np.int64)
+        power = np.int64(biased << 52).view(np.float64)
+        logs[at] = series * power if log > -_LOG_UNIT / 2 else logs[at]
 
 
 def zeros(shape: int | tuple[int, int]) -> Wides:
