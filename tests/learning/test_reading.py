@@ -75,6 +75,7 @@ def test_labels():
         ("date,state\n01/02/2024,a\n02/02/2024,b\n", "line 2.*day_first", {"day_first": True}),
         ("date,state\n2024-01-01,a\nsoon,b\n", "line 3.*'soon'", {"time": "none"}),
         ("day,state\n1,a\n1,b\n", "line 3.*twice", {"regular": False}),
+        ("a b\nSun\nsun", "ignore_case", {"ignore_case": True}),
         ("start\na\nb\n", "header=", {"header": True}),
         ("t,x,y\n1,5,a\n2,6,b\n", "state=", {"state": "y"}),
         ("1,a\n2,b\n3,\n4,\n", "layout=", {"state": 1}),

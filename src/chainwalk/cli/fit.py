@@ -36,6 +36,7 @@ _MOST_TESTED = 500_000
     "--layout", type=click.Choice(["columns", "lines"]), help="lines: a sequence on each."
 )
 @click.option("--missing", multiple=True, metavar="TEXT", help="A spelling of a missing value.")
+@click.option("--ignore-case/--match-case", default=None, help="Whether Sun and sun are one.")
 @options.table_options
 @options.seed_option
 def fit(

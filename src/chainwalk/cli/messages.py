@@ -21,6 +21,8 @@ _COMMAND_TERMS = {
     r"call crawl": "use `chainwalk crawl`",
     r"day_first=True": "--day-first",
     r"day_first=False": "--month-first",
+    r"ignore_case=True": "--ignore-case",
+    r"ignore_case=False": "--match-case",
     r"regular=False": "--events",
     r"relabel=True": "--relabel",
     r"format= with one": "--to with one",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from chainwalk.io.tables.layout import Layout
 from chainwalk.io.tables.numbers import parse_numbers
 from chainwalk.io.tables.rows import looks_numeric
 from chainwalk.io.tables.table import Table, has_header, read_layout, read_ragged_rows, read_table
-from chainwalk.learning.sequences import Sequences, encode
+from chainwalk.learning.sequences import GAP, Sequences, encode
 from chainwalk.learning.tables import Column, from_columns, numbered_run, role_of
 
 Arrangement = Literal["columns", "lines"]
@@ -40,6 +41,7 @@ def read_sequences(
     day_first: bool | None = None,
     layout: Arrangement | None = None,
     missing: Iterable[str] = (),
+    ignore_case: bool | None = None,
     header: bool | None = None,
     separator: str | None = None,
     sheet: str | None = None,
@@ -63,6 +65,8 @@ def read_sequences(
     missing
         Further spellings of a missing value. An empty cell and NaN always are; NA and its kin
         are only among numbers.
+    ignore_case
+        Whether 'Sun' and 'sun' are one state. A file that has both must be told.
     header, separator, sheet
         As for `read`.
 
@@ -101,7 +105,8 @@ def read_sequences(
         if layout is None and not header and roles == dict.fromkeys(roles):
             layout = _arrangement(source, found)
         if layout == "lines":
-            return _from_lines(read_ragged_rows(source, options, keep_empty=True), missing)
+            rows = read_ragged_rows(source, options, keep_empty=True)
+            return _with_case_settled(_from_lines(rows, missing), ignore_case, source)
         names = found.head[0].cells if header else []
         table = read_table(source, found, names, found.head[bool(header) :])
         if not header and time is None and found.width > 1:
@@ -118,7 +123,25 @@ def read_sequences(
     read = from_columns(
         table.names, columns, table.error, regular=regular, day_first=day_first, **roles
     )
-    return replace(read, notes=(*table.notes, *read.notes))
+    return _with_case_settled(replace(read, notes=(*table.notes, *read.notes)), ignore_case, source)
+
+
+def _with_case_settled(read: Sequences, ignore_case: bool | None, source: Source) -> Sequences:
+    """A state keeps its first spelling. Single letters are told apart unless asked otherwise."""
+    if ignore_case is False or not all(type(state) is str for state in read.states):
+        return read
+    first: dict[str, str] = {}
+    spellings = [first.setdefault(normalize("NFKC", each).casefold(), each) for each in read.states]
+    if ignore_case:
+        states, position = encode(spellings)
+        return replace(read, states=states, codes=np.append(position, np.int32(GAP))[read.codes])
+    for state, spelling in zip(read.states, spellings, strict=True):
+        if state != spelling and len(state) > 1:
+            raise source.error(
+                f"{quoted(spelling)} and {quoted(state)} may be one state or two; "
+                "pass ignore_case=True or ignore_case=False"
+            )
+    return read
 
 
 def _has_known_names(cells: Sequence[str]) -> bool:
@@ -133,8 +156,8 @@ def _has_known_names(cells: Sequence[str]) -> bool:
 def _has_header(source: Source, found: Layout, is_header: Any) -> bool:
     first, body = found.head[0].cells, found.head[1:]
     below = {cell for row in body for cell in row.cells}
-    if not body or not below.isdisjoint(filter(None, first)):
-        return False
+    if not below.isdisjoint(filter(None, first)) or not body:
+        return not body and len(first) <= 4 and is_header(first)
     if has_header(found, is_header) or (
         numbered_run(first, list(range(len(first)))) and any(map(str.isalpha, first[0]))
     ):

@@ -74,7 +74,7 @@ def from_columns(
             [columns[at] for at in steps], f"{listed([names[at] for at in steps], 1)}"
         )
     for role in ("id", "time"):
-        found = [at for at in free if role_of(names[at]) == role and len(free) > (state is None)]
+        found = [at for at in free if role_of(names[at]) == role and len(names) > 1]
         if asked[role] is None and found:
             if len(found) > 1:
                 raise error(
