@@ -3,6 +3,7 @@ from . import datasets as datasets
 from . import experiments as experiments
 from . import hmm as hmm
 from . import models as models
+from . import plot as plot
 from .core.chain import Chain as Chain
 from .core.convert import as_chain as as_chain
 from .core.convert import to_igraph as to_igraph

@@ -219,3 +219,27 @@ def test_the_vectorised_exponential_is_right_to_rounding():
     expected = np.exp(values)
     pack_logs(values)
     np.testing.assert_allclose(values, expected, rtol=5e-16)
+
+
+def test_particles_find_a_walker_whom_few_of_them_began_near():
+    n, covered = 1_000, []
+    ring = cw.Chain.from_edges(
+        [(i, (i + hop) % n, w) for i in range(n) for hop, w in ((0, 1), (1, 19))]
+    )
+    model = hmm.Model(ring, hmm.Gaussian(np.random.default_rng(2).normal(size=n), 2))
+    table = model.log_emissions(model.simulate(60, rng=2)[1])
+    exact = hmm.filter(ring, table)
+    best = exact.probabilities[-1].argmax()
+    for seed in range(40):
+        found = hmm.particle_filter(ring, table, rng=seed)
+        low, high = found.log_likelihood.interval()
+        covered.append(low <= exact.log_likelihood <= high)
+        assert found[-1][best] == pytest.approx(exact[-1][best], abs=0.25)
+    assert np.mean(covered) >= 0.85
+
+
+def test_labels_on_emissions_and_booleans_in_rows_mean_what_they_say():
+    chain = cw.Chain.from_matrix(STICKY, states=["sun", "rain"])
+    for rates in ({"rain": 20, "sun": 1}, pd.Series({"rain": 20, "sun": 1})):
+        assert hmm.Model(chain, hmm.Poisson(rates)).online().update(20).top(1)[0][0] == "rain"
+    assert hmm.filter(chain, [lambda state: state == "sun"])[0].values.tolist() == [1, 0]

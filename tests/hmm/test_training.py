@@ -73,3 +73,12 @@ def test_earthquakes(n_states, published, seed):
     counts = np.loadtxt(PUBLIC / "sequences/earthquakes.txt", delimiter=",")
     learnt = hmm.baum_welch(counts, n_states, "poisson", rng=seed)
     assert -learnt.log_likelihood == pytest.approx(published, abs=5e-5)
+
+
+def test_states_far_apart_keep_their_own_spread():
+    seen = np.random.default_rng(0).normal(size=400) + np.repeat([0, 1e6], 200)
+    expected = [seen[:200].std(), seen[200:].std()]
+    assert hmm.baum_welch(seen, 2, "gaussian", rng=1).model.emissions.sigmas == pytest.approx(
+        expected
+    )
+    assert hmm.fit_labelled(seen > 9, seen, "gaussian").emissions.sigmas == pytest.approx(expected)

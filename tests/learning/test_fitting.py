@@ -156,3 +156,25 @@ def test_rain_in_alofi():
 def test_other_public_files(name, size):
     fitted = cw.fit(cw.read_sequences(PUBLIC / "sequences" / name))
     assert (fitted.chain.n_states, fitted.n_transitions) == size
+
+
+def test_bic_compares_orders_on_short_sequences():
+    flips = np.random.default_rng(0).integers(0, 2, (5_000, 4))
+    assert np.argmin([cw.fit(flips, order=order).bic for order in range(3)]) == 0
+    sums = (flips * [1, 1, 1, 0]).cumsum(axis=1) % 2
+    assert np.argmin([cw.fit(sums, order=order).bic for order in range(2)]) == 1
+
+
+def test_a_fit_scores_only_what_it_has_learnt():
+    with pytest.raises(cw.InputError, match="never saw a step from 'b'"):
+        cw.log_likelihood(cw.fit("aab"), "bbb")
+    fitted = cw.fit("aabbab", order=0)
+    assert cw.log_likelihood(fitted, "aabbab") == pytest.approx(fitted.log_likelihood)
+
+
+def test_a_series_is_ordered_by_its_dates_through_a_change_of_the_clocks():
+    days = pd.date_range("2024-03-28", periods=7, tz="Europe/Paris").delete(3)
+    assert cw.fit(pd.Series([0, 0, 1, 1, 1, 0], days)[::-1]).counts.toarray().tolist() == [
+        [1, 1],
+        [1, 1],
+    ]

@@ -26,6 +26,10 @@ def counts(text, **options):
         "Weather\nsun\nsun\nrain\nsun\nfog\n",
         "My diary\n\nDay; State ;mm\n2;sun;0,5\n1;sun;1,5\n3;rain;7\n4;sun;0\n5;fog;0\n",
         "session\tpage\nb\train\na\tsun\na\tsun\nb\tsun\na\train\nb\tfog\n",
+        "id,2022,2021,2020\n1,rain,sun,sun\n2,fog,sun,rain\n",
+        "page,time_spent\nsun,9\nsun,5\nrain,7\nsun,1\nfog,2\n",
+        "time,date,state\n9:00,2024-01-02,sun\n9:10,2024-01-02,fog\n"
+        "8:00,2024-01-01,sun\n9:00,2024-01-01,sun\n9:07,2024-01-01,rain\n",
         "id,t1,t2,t3\n1,sun,sun,rain\n2,rain,sun,fog\n3,,fog,\n",
         "2024-01-01,sun\n2024-01-02,sun\n2024-01-03,rain\n2024-01-04,sun\n2024-01-05,fog\n",
     ],
@@ -51,6 +55,7 @@ def test_dates_order_the_rows_and_a_skipped_day_is_a_gap(spelling):
     "times",
     [
         "2023-10-31 2023-11-30 2023-12-31 2024-01-31 2024-02-29",
+        "202310 202311 202312 202401 202402",
         "2023Q3 2023Q4 2024Q1 2024Q2 2024Q3",
         "2024-01-04 2024-01-05 2024-01-08 2024-01-09 2024-01-10",
         "9:59:58 10:00:01 10:00:01 10:02:00 13:00",
@@ -66,6 +71,7 @@ def test_months_weekdays_and_events_have_no_false_gaps(times):
 def test_labels():
     assert counts("1.0 2.0 NA 2 1") == {(1, 2): 1, (2, 1): 1}
     assert counts("007 7 NA") == {("007", "7"): 1, ("7", "NA"): 1}
+    assert counts("id,state\n9,1\n9,2\n9,9.0\n", missing=[9]) == {(1, 2): 1}
     assert counts("a b NA a", missing="NA") == {("a", "b"): 1}
 
 
@@ -75,6 +81,7 @@ def test_labels():
         ("date,state\n01/02/2024,a\n02/02/2024,b\n", "line 2.*day_first", {"day_first": True}),
         ("date,state\n2024-01-01,a\nsoon,b\n", "line 3.*'soon'", {"time": "none"}),
         ("day,state\n1,a\n1,b\n", "line 3.*twice", {"regular": False}),
+        ("time,state\n23:59,a\n0:00,b\n", "midnight", {"time": "none"}),
         ("a b\nSun\nsun", "ignore_case", {"ignore_case": True}),
         ("start\na\nb\n", "header=", {"header": True}),
         ("t,x,y\n1,5,a\n2,6,b\n", "state=", {"state": "y"}),

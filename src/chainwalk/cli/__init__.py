@@ -15,6 +15,7 @@ from chainwalk.cli.experiment import experiment
 from chainwalk.cli.fit import fit
 from chainwalk.cli.hit import hit
 from chainwalk.cli.messages import Refusal, in_command_terms, note, without_passwords
+from chainwalk.cli.plot import plot, report
 from chainwalk.cli.propagate import propagate
 from chainwalk.cli.rank import rank
 from chainwalk.cli.stationary import stationary
@@ -47,7 +48,20 @@ def _show_warning(message: Warning | str, *details: Any, **more_details: Any) ->
 
 @click.group(
     cls=_Commands,
-    commands=[analyze, convert, crawl, experiment, fit, hit, propagate, rank, stationary, walk],
+    commands=[
+        analyze,
+        convert,
+        crawl,
+        experiment,
+        fit,
+        hit,
+        plot,
+        propagate,
+        rank,
+        report,
+        stationary,
+        walk,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="chainwalk")

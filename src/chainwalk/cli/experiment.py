@@ -13,6 +13,7 @@ import chainwalk as cw
 from chainwalk.cli import options
 from chainwalk.cli.messages import Refusal, note, working
 from chainwalk.cli.output import Output, as_records
+from chainwalk.cli.plot import prepare_figure
 
 Run = Callable[..., "cw.experiments.Experiment"]
 
@@ -27,11 +28,17 @@ def _command(name: str) -> Callable[[Run], click.Command]:
 
     def register(run: Run) -> click.Command:
         @functools.wraps(run)
-        def command(output: Output, table: str | None, **given: Any) -> None:
-            _write(run(**given), output, table)
+        def command(output: Output, table: str | None, plot: str | None, **given: Any) -> None:
+            if plot is not None:
+                prepare_figure(plot)
+            _write(result := run(**given), output, table)
+            if plot is not None:
+                cw.plot.save(cw.plot.experiment(result), plot)
 
         choose = click.option("--table", metavar="NAME", help="Give this table alone.")
-        return experiment.command(name)(options.writes_result(choose(options.seed_option(command))))
+        draw = click.option("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf figure.")
+        with_options = choose(draw(options.seed_option(command)))
+        return experiment.command(name)(options.writes_result(with_options))
 
     return register
 

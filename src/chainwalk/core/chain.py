@@ -15,10 +15,13 @@ from chainwalk.core.edges import split_edges
 from chainwalk.core.errors import InputError
 from chainwalk.core.matrices import describe_unstochastic, split_matrix
 from chainwalk.core.states import State, States
+from chainwalk.core.text_tables import html_table
 from chainwalk.core.weights import arcs_from_edges
-from chainwalk.core.wording import counted
+from chainwalk.core.wording import counted, printable
 
 Derived = TypeVar("Derived")
+
+_MOST_STATES_SHOWN = 15
 
 
 class Chain:
@@ -155,6 +158,16 @@ class Chain:
     def __repr__(self) -> str:
         n_arcs = len(self._arcs.targets)
         return f"<Chain: {counted(self.n_states, 'state')}, {counted(n_arcs, 'arc')}>"
+
+    def _repr_html_(self) -> str | None:
+        """A notebook shows a small chain as its transition matrix."""
+        if self.n_states > _MOST_STATES_SHOWN:
+            return None
+        chances = [[chance or None for chance in row] for row in self.matrix.T.toarray().tolist()]
+        columns = {
+            f"→ {printable(state)}{' ' * at}": chances[at] for at, state in enumerate(self.states)
+        }
+        return html_table(repr(self)[1:-1], {"state": list(self.states), **columns})
 
 
 def arcs_of(chain: Chain) -> Arcs:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, arcs_of
@@ -56,7 +57,8 @@ def compare(
         shared = np.intersect1d(states.positions(given[0][0]), states.positions(given[1][0]))
         base, others = "the first ranking", {"second": other}
     top, places = min(top, len(states)), Places.of(own)
-    measures, movers, findings = [], [], []
+    measures, movers, findings, curves = [], [], [], []
+    depths = np.unique(np.geomspace(1, len(states), 12).round().astype(int)).tolist()
     for name, scores in others.items():
         theirs = Places.of(scores)
         common, tau = (
@@ -64,6 +66,7 @@ def compare(
             kendall_tau(places.among(shared), theirs.among(shared)),
         )
         measures.append((name, top, common, tau, rank_biased_overlap(places, theirs)))
+        curves += [(name, depth, overlap(places, theirs, depth) / depth) for depth in depths]
         leaders = np.union1d(places.top(top), theirs.top(top))
         jumps = abs(np.log(theirs.place[leaders] / places.place[leaders]))
         moved = leaders[largest_first(jumps, min(_MOVERS, int(np.count_nonzero(jumps))))]
@@ -87,6 +90,7 @@ def compare(
     moves: dict[str, Any] = {"against": [mover[0] for mover in movers], "state": states.take(at)}
     moves |= {"place": before, "other_place": after}
     tables = {"measures": table_of(columns), "movers": table_of(moves)}
+    tables["depths"] = pl.DataFrame(curves, ["against", "top", "share"], orient="row")
     return Experiment("compare", findings + remarks, tables)
 
 

@@ -1,19 +1,22 @@
-"""How each state is observed. Parameters are in the order of the chain's states.
+"""How each state is observed.
+
+Parameters are in the order of the chain's states, unless they come with labels, as a mapping or a
+pandas series or frame does.
 
 None or NaN is a missing observation. `refit` is maximum likelihood, given the weight of each
 state at each time; a state with no weight keeps what it had.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
 from chainwalk.core.arcs import Sparse
-from chainwalk.core.arrays import Floats, Integers
+from chainwalk.core.arrays import Flags, Floats, Integers
 from chainwalk.core.errors import InputError
 from chainwalk.core.matrices import ROW_SUM_TOLERANCE
 from chainwalk.core.states import State, States
@@ -22,18 +25,18 @@ from chainwalk.learning.sequences import GAP, encode, readings
 
 Values = NDArray[Any]
 
-# The likelihood is unbounded as a state closes on one value, so its spread is held above this
-# share of the data's.
-LEAST_SPREAD = 1e-3
-
 
 class Emissions(ABC):
     n_states: int
     n_parameters: int
+    labels: States | None = None
 
     @abstractmethod
     def prepare(self, observations: Any) -> Values:
         """The observations as a checked array, with a row for each time."""
+
+    def is_observed(self, values: Values) -> Flags:
+        return np.asarray(~np.isnan(values).all(axis=1) if values.ndim == 2 else values >= 0)
 
     @abstractmethod
     def log_likelihoods(self, values: Values) -> Floats:
@@ -59,7 +62,11 @@ class Categorical(Emissions):
     """``probabilities[i, k]`` is the chance in state i of the k-th symbol, by default k."""
 
     def __init__(self, probabilities: Any, symbols: Iterable[State] | None = None) -> None:
-        table = self.probabilities = np.array(as_floats(probabilities, "probabilities"))
+        self.labels, table = _labelled(probabilities, "probabilities")
+        self.probabilities, symbols = (
+            table,
+            getattr(probabilities, "columns", None) if symbols is None else symbols,
+        )
         if table.ndim != 2 or not (table >= 0).all():
             raise InputError(
                 "probabilities must be a table with a row for each state, and none negative"
@@ -76,6 +83,8 @@ class Categorical(Emissions):
             self._logs = np.r_[np.log(table.T), np.zeros((1, len(table)))]  # The last is for a gap.
 
     def prepare(self, observations: Any) -> Values:
+        if np.ndim(observations if hasattr(observations, "shape") else 0) > 1:
+            raise InputError("categorical observations are one column of symbols")
         seen, codes = encode(observations if hasattr(observations, "shape") else list(observations))
         if unknown := [at for at, symbol in enumerate(seen) if symbol not in self.symbols]:
             time = int(np.isin(codes, unknown).argmax())
@@ -90,10 +99,15 @@ class Categorical(Emissions):
         return np.asarray(self._logs.take(values, axis=0))
 
     def draw(self, positions: Integers, generator: np.random.Generator) -> Values:
-        chosen = generator.multinomial(
-            1, (self.probabilities / self.probabilities.sum(axis=1, keepdims=True))[positions]
+        totals = self.probabilities.cumsum(axis=1)
+        points, chosen = (
+            generator.random(len(positions)) * totals[positions, -1],
+            np.zeros(len(positions), int),
         )
-        return np.asarray(self.symbols.take(chosen.argmax(axis=1)))
+        for bit in reversed(range(len(self.symbols).bit_length())):  # Bisect every row at once.
+            further = np.minimum(chosen + 2**bit, len(self.symbols))
+            chosen = np.where(totals[positions, further - 1] <= points, further, chosen)
+        return np.asarray(self.symbols.take(chosen))
 
     def refit(self, values: Values, weights: Floats | Sparse, prior: float = 0) -> Self:
         times = np.flatnonzero(values >= 0)
@@ -121,7 +135,12 @@ class Gaussian(Emissions):
     """A mean for each state, or a row of means for several independent readings."""
 
     def __init__(self, means: Any, sigmas: Any = 1.0) -> None:
-        self.means, spread = np.array(as_floats(means, "means")), as_floats(sigmas, "sigmas")
+        (self.labels, self.means), (order, spread) = (
+            _labelled(means, "means"),
+            _labelled(sigmas, "sigmas"),
+        )
+        if order is not None and self.labels is not None:
+            spread = spread[order.positions(self.labels)]
         if self.means.ndim not in (1, 2) or spread.shape not in (
             (),
             self.means.shape,
@@ -162,16 +181,12 @@ class Gaussian(Emissions):
         return generator.normal(self.means[positions], self.sigmas[positions])
 
     def refit(self, values: Values, weights: Floats | Sparse) -> Self:
-        centre, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
-        offsets, totals = np.nan_to_num(values - centre), weights.T @ (~np.isnan(values) * 1.0)
-        means = _ratio(weights.T @ offsets, totals, self._means - centre)
-        variances = _ratio(weights.T @ offsets**2, totals, self._sigmas**2 + means**2) - means**2
-        sigmas = np.sqrt(
-            np.maximum(variances, (LEAST_SPREAD * np.where(spread > 0, spread, 1)) ** 2)
-        )
-        return type(self)(
-            (means + centre).reshape(self.means.shape), sigmas.reshape(self.means.shape)
-        )
+        totals = weights.T @ (~np.isnan(values) * 1.0)
+        means = _ratio(weights.T @ np.nan_to_num(values), totals, self._means)
+        squares = [_spread_about(*each, weights) for each in zip(values.T, means.T, strict=True)]
+        sigmas = np.sqrt(_ratio(np.transpose(squares), totals, self._sigmas**2))
+        sigmas = np.maximum(sigmas, least_sigmas(values))
+        return type(self)(means.reshape(self.means.shape), sigmas.reshape(self.means.shape))
 
     def take(self, positions: Integers) -> Self:
         return type(self)(self.means[positions], self.sigmas[positions])
@@ -188,7 +203,7 @@ class Poisson(Emissions):
     """Counts, with a mean for each state."""
 
     def __init__(self, rates: Any) -> None:
-        self.rates = np.array(as_floats(rates, "rates"))
+        self.labels, self.rates = _labelled(rates, "rates")
         if self.rates.ndim != 1 or not ((self.rates >= 0) & (self.rates < np.inf)).all():
             raise InputError("rates must be a finite number, 0 or more, for each state")
         self.n_states = self.n_parameters = len(self.rates)
@@ -228,6 +243,33 @@ class Poisson(Emissions):
 
     def __repr__(self) -> str:
         return f"Poisson({self.rates!r})"
+
+
+def _labelled(given: Any, name: str) -> tuple[States | None, Floats]:
+    labels = None
+    if isinstance(given, Mapping):
+        labels, given = States.of(given), list(given.values())
+    elif hasattr(given, "iloc") and type(given.index).__name__ != "RangeIndex":
+        labels = States.of(given.index)
+    if not (values := np.array(as_floats(given, name))).size:
+        raise InputError(f"{name} is empty")
+    return labels, values
+
+
+def least_sigmas(values: Values) -> Floats:
+    """The likelihood is unbounded as a state closes on one value, so its spread has a floor."""
+    gaps = (np.diff(np.unique(column[~np.isnan(column)])) for column in values.T)
+    return np.array(
+        [max(each.min(), 1e-12 * each.sum()) / 20 if len(each) else 1e-3 for each in gaps]
+    )
+
+
+def _spread_about(column: Floats, means: Floats, weights: Floats | Sparse) -> Floats:
+    if not scipy.sparse.issparse(weights):
+        return np.asarray((weights * np.nan_to_num(column[:, None] - means) ** 2).sum(axis=0))
+    times, states, amounts = scipy.sparse.find(cast(Any, weights))
+    squares = amounts * np.nan_to_num(column[times] - means[states]) ** 2
+    return np.bincount(states, squares, len(means)).astype(float)
 
 
 def _ratio(above: Floats, below: Floats, otherwise: Floats) -> Floats:

@@ -45,6 +45,8 @@ def items_of(states: States, evidence: Evidence) -> Iterable[Any]:
         names = {str(name): name for name in evidence.columns}
         if set(names) == set(map(str, states)):
             evidence = evidence[[names[str(state)] for state in states]]
+        elif set(names) & set(map(str, states)) and not all(map(str.isdecimal, names)):
+            raise InputError("log_emissions has columns named for some of the states, but not all")
         evidence = evidence.to_numpy()
     if isinstance(evidence, np.ndarray) and evidence.ndim == 2:
         return [evidence]
@@ -61,16 +63,22 @@ def as_rows(states: States, item: Any, time: int) -> Floats:
         elif isinstance(item, Set | States):
             rows = np.where(as_mask(states, item, "the set"), 0.0, -np.inf)
         elif callable(item):
-            rows = as_floats([item(state) for state in states], "the row")
+            rows = _as_logs([item(state) for state in states])
         elif hasattr(item, "keys") and not isinstance(item, np.ndarray):
             rows = values_of(states, item, missing=-np.inf)
         else:
-            rows = as_floats(item, "the row")
+            rows = _as_logs(item)
         if rows.ndim not in (1, 2) or rows.shape[-1] != len(states):
             raise InputError(f"shape {rows.shape} was given for {len(states):,} states")
     except InputError as error:
         raise InputError(f"log_emissions at time {time:,}: {error}") from None
     return checked(rows.reshape(-1, len(states)), time)
+
+
+def _as_logs(given: Any) -> Floats:
+    """True and False say which states are possible."""
+    rows = as_floats(given, "the row")
+    return np.where(rows > 0, 0.0, -np.inf) if np.asarray(given).dtype == bool else rows
 
 
 def checked(rows: Floats, time: int) -> Floats:

@@ -1,5 +1,6 @@
 """Filtering, smoothing, the likelihood and prediction."""
 
+import operator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from chainwalk.core.wording import counted
 from chainwalk.exact.passes import COMBINE, NO_COUNTS, NO_TABLE, PACK, SHARE, SKIP, flows_of, sweep
 from chainwalk.exact.propagation import propagate
 from chainwalk.exact.solving import wide
+from chainwalk.hmm.emissions import Emissions
 from chainwalk.hmm.evidence import (
     Evidence,
     LazyRows,
@@ -37,7 +39,7 @@ class Posterior:
     method: str
 
     def __getitem__(self, time: int) -> StateVector:
-        return StateVector(self.states, self.probabilities[time], self.method)
+        return StateVector(self.states, self.probabilities[operator.index(time)], self.method)
 
     def __len__(self) -> int:
         return len(self.probabilities)
@@ -57,14 +59,18 @@ class OnlineFilter:
     (array([0.75, 0.25]), array([0.7, 0.3]))
     """
 
-    def __init__(self, chain: ChainLike, *, start: Distribution = None) -> None:
-        self.chain, self.time = as_chain(chain), 0
+    def __init__(
+        self, chain: ChainLike, *, start: Distribution = None, emissions: Emissions | None = None
+    ) -> None:
+        self.chain, self.time, self._emissions = as_chain(chain), 0, emissions
         self._vector = wide.widen(as_distribution(self.chain.states, start, "start"))
         self._log_factor = 0.0
 
-    def update(self, log_emissions: Any) -> StateVector:
-        """Take in the next row. One that is impossible raises, and changes nothing."""
-        self.take(as_rows(self.chain.states, log_emissions, self.time))
+    def update(self, seen: Any) -> StateVector:
+        """Take the next row, or with `emissions` observation. An impossible one changes nothing."""
+        if self._emissions is not None and seen is not None:
+            seen = self._emissions.log_likelihoods(self._emissions.prepare([seen]))
+        self.take(as_rows(self.chain.states, seen, self.time))
         return self.belief
 
     def take(self, rows: Floats, keep: int = SKIP, table: Floats = NO_TABLE) -> None:

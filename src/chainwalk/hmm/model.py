@@ -36,6 +36,8 @@ class Model:
                 "emissions must be Categorical, Gaussian or Poisson, with parameters for each state"
             )
         states = self.chain.states
+        if emissions.labels is not None:
+            self.emissions = emissions.take(emissions.labels.positions(states))
         self.start = StateVector(states, as_distribution(states, start, "start"), "the model")
 
     def log_emissions(self, observations: Any) -> Floats:
@@ -62,6 +64,10 @@ class Model:
     def sample_paths(self, observations: Any, walkers: int = 1, *, rng: Seed = None) -> Walks:
         table = self._rows(observations)
         return sample_paths(self.chain, table, walkers, start=self.start, rng=rng)
+
+    def online(self) -> inference.OnlineFilter:
+        """A filter whose `update` takes one plain observation."""
+        return inference.OnlineFilter(self.chain, start=self.start, emissions=self.emissions)
 
     def simulate(self, length: int, *, rng: Seed = None) -> tuple[list[State], Values]:
         """So many hidden states, and an observation of each."""

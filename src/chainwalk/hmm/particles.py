@@ -1,12 +1,12 @@
 """A bootstrap particle filter, for chains that are implicit or too large to carry a vector over.
 
-The particles live on 16 islands that resample apart, so their spread gives the errors. An island
-whose particles all die is settled again from the others.
+The errors come from the spread between 16 families of common descent (after Chan and Lai). When a
+few families have taken over, the particles are divided afresh, with near relatives kept together.
 """
 
 import warnings
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,11 +31,15 @@ _FEWEST_EFFECTIVE = 4 * ROUNDS
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ParticlePosterior:
-    """``posterior[t]`` estimates the filter at time t, over the states that hold a particle."""
+    """``posterior[t]`` estimates the filter at time t.
+
+    Its states are the chain's; or, if that is implicit, those that then hold a particle.
+    """
 
     states: States
     estimates: list[Estimate]
     log_likelihood: Average
+    is_stored: bool
 
     @property
     def probabilities(self) -> Floats:
@@ -48,7 +52,13 @@ class ParticlePosterior:
         return table
 
     def __getitem__(self, time: int) -> Estimate:
-        return self.estimates[time]
+        found = self.estimates[time]
+        if not self.is_stored:
+            return found
+        values, stderr = np.zeros(len(self.states)), np.full(len(self.states), found.stderr.min())
+        places = self.states.positions(found.states)
+        values[places], stderr[places] = found.values, found.stderr
+        return replace(found, states=self.states, values=values, stderr=stderr)
 
     def __len__(self) -> int:
         return len(self.estimates)
@@ -85,7 +95,8 @@ def particle_filter(
     require_memory(100 * ROUNDS * size, f"{particles:,} particles", "take fewer")
     kind = _AskedCloud if isinstance(chain, ImplicitChain) else _StoredCloud
     cloud = kind(chain, start, ROUNDS * size, generator)
-    estimates, total, drift, scarcest = [], 0.0, np.zeros(ROUNDS), (np.inf, 0)
+    estimates, total, variance, scarcest = [], 0.0, 0.0, (np.inf, 0)
+    family = founders = np.arange(ROUNDS).repeat(size)
     for time, row in enumerate(cloud.rows(log_emissions)):
         occupied, place = cloud.advance() if time else cloud.occupied()
         logs = _logs_at(row, occupied, cloud, time)
@@ -94,27 +105,29 @@ def particle_filter(
                 f"no particle explains the observation at time {time:,}, which is impossible or "
                 "very unlikely; take more particles, or call filter"
             )
-        place = place.reshape(ROUNDS, size)
-        weights = np.exp(logs - highest)[place]
-        islands = np.array(
-            [np.bincount(*each, len(logs)) for each in zip(place, weights, strict=True)]
+        weights, is_possible = np.exp(logs - highest)[place], logs > -np.inf
+        held = np.bincount(family * len(logs) + place, weights, ROUNDS * len(logs))
+        held = held.reshape(ROUNDS, -1)[:, is_possible]
+        one_more = weights.max() / ROUNDS
+        estimates.append(
+            combine_rounds(occupied.take(is_possible), held, one_more, "particles", False)
         )
-        is_possible = logs > -np.inf
-        shown = occupied.take(is_possible), islands[:, is_possible]
-        estimates.append(combine_rounds(*shown, weights.max() / ROUNDS, "particles"))
-        masses = weights.mean(axis=1)
-        total, drift = total + highest + np.log(masses.mean()), drift + masses / masses.mean() - 1
+        total += highest + np.log(weights.mean())
         scarcest = min(scarcest, (weights.sum() ** 2 / (weights**2).sum(), time))
-        cloud.keep(_resample(weights, generator))
+        cloud.keep(chosen := _resample(weights, generator))
+        shares = held.sum(axis=1) / held.sum()
+        family, unevenness = family[chosen], ROUNDS * shares.var(ddof=1)
+        if shares @ shares > 2 / ROUNDS:
+            family, variance, unevenness = founders, variance + unevenness, 0.0
     if not estimates:
         raise InputError("log_emissions has no rows")
     if scarcest[0] < _FEWEST_EFFECTIVE:
-        message = "only about {:.0f} particles explained the observation at time {:,}".format(
-            *scarcest
-        )
-        warnings.warn(f"{message}, so the errors may be too small; take more", MixingWarning, 2)
-    likelihood = Average(float(total), float(drift.std(ddof=1) / ROUNDS**0.5), ROUNDS - 1)
-    return ParticlePosterior(cloud.all_states(estimates), estimates, likelihood)
+        few = "only about {:.0f} particles explained the observation at time {:,}".format(*scarcest)
+        warnings.warn(f"{few}, so the errors may be too small; take more", MixingWarning, 2)
+    likelihood = Average(float(total), float(variance + unevenness) ** 0.5, ROUNDS - 1)
+    return ParticlePosterior(
+        cloud.all_states(estimates), estimates, likelihood, kind is _StoredCloud
+    )
 
 
 def _logs_at(row: Any, occupied: States, cloud: "_StoredCloud | _AskedCloud", time: int) -> Floats:
@@ -131,14 +144,11 @@ def _logs_at(row: Any, occupied: States, cloud: "_StoredCloud | _AskedCloud", ti
 
 
 def _resample(weights: Floats, generator: np.random.Generator) -> Integers:
-    """Systematic resampling within each island: the particle that each new one copies."""
-    size, chosen = weights.shape[1], []
-    for island, own in enumerate(weights):
-        first, own = (island * size, own) if own.any() else (0, weights.ravel())
-        cumulative = np.cumsum(own / own.max())
-        points = (np.arange(size) + generator.random()) * (cumulative[-1] * (1 - 1e-15) / size)
-        chosen.append(first + np.searchsorted(cumulative, points, "right"))
-    return np.concatenate(chosen)
+    """The particle that each new one copies, systematically and so in order of descent."""
+    cumulative = np.cumsum(weights)
+    spacing = cumulative[-1] * (1 - 1e-15) / len(weights)
+    points = (np.arange(len(weights)) + generator.random()) * spacing
+    return np.asarray(cumulative.searchsorted(points, "right"))
 
 
 class _StoredCloud:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import scipy
 
+from chainwalk.core.arrays import Flags
 from chainwalk.core.chain import Chain, arcs_of, transitions_of
 from chainwalk.core.checks import one_of, positive_number, require_memory, whole_number
 from chainwalk.core.convert import ChainLike
@@ -18,12 +19,12 @@ from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.threads import Crew
 from chainwalk.core.wording import counted, listed
 from chainwalk.hmm.emissions import (
-    LEAST_SPREAD,
     Categorical,
     Emissions,
     Gaussian,
     Poisson,
     Values,
+    least_sigmas,
 )
 from chainwalk.hmm.evidence import require_room
 from chainwalk.hmm.inference import forward_backward
@@ -70,7 +71,13 @@ def fit_labelled(
     >>> fit_labelled("aabba", [1, 3, 8, 10, 2], "poisson").emissions.rates
     array([2., 9.])
     """
-    known, parts = as_sequences(tracks), _as_parts(observations)
+    known = as_sequences(tracks)
+    is_by_rows = len(known.firsts) > 1 and isinstance(observations, np.ndarray)
+    parts = (
+        _as_parts(list(observations) if is_by_rows else observations)
+        if len(known.firsts) > 1
+        else _as_one(observations)
+    )
     chain = fit(known, states=states, prior=prior).chain
     codes = known.within(chain.states).codes
     pooled = _pooled(emissions, parts, chain.n_states)
@@ -82,7 +89,7 @@ def fit_labelled(
     if list(map(len, walked)) != list(map(len, pieces)):
         raise InputError("there must be an observation, or None, for each state of each track")
     codes, values = np.concatenate(walked), np.concatenate(pieces)
-    times = np.flatnonzero(codes >= 0)
+    times = np.flatnonzero((codes >= 0) & pooled.is_observed(values))
     weights = scipy.sparse.csr_array(
         (np.ones(len(times)), (times, codes[times])), (len(codes), chain.n_states)
     )
@@ -97,12 +104,14 @@ def fit_labelled(
         notes.append(
             f"{counted(len(unseen), 'state')} unseen, with assumed emissions: {listed(unseen)}"
         )
+    if isinstance(learnt, Gaussian) and (flat := chain.states.take(_is_flat(learnt, values))):
+        notes.append(f"one value alone was observed, so sigma is a guess, for {listed(flat)}")
     return Model(Chain(chain.states, arcs_of(chain), notes), learnt)
 
 
 def baum_welch(
     observations: Any,
-    model: int | Model,
+    n_states: int | Model,
     emissions: Kind | None = None,
     *,
     restarts: int = 10,
@@ -117,7 +126,7 @@ def baum_welch(
     ----------
     observations
         One sequence, or a list of lists or arrays. Vector readings are the rows of an array.
-    model
+    n_states
         The number of states, for random `restarts` with this kind of `emissions`: the best three
         after 30 iterations are run to the end, and the states are ordered by their emissions. Or
         a `Model` to improve, whose missing arcs stay missing.
@@ -130,12 +139,23 @@ def baum_welch(
     >>> baum_welch(counts, 2, "poisson", rng=1).model.emissions.rates.round(2)
     array([ 1., 20.])
     """
-    parts, generator = _as_parts(observations), as_generator(rng)
+    model, parts, generator = n_states, _as_parts(observations), as_generator(rng)
+    is_gaussian = emissions == "gaussian" or isinstance(getattr(model, "emissions", None), Gaussian)
+    if (
+        is_gaussian
+        and len({np.shape(part) for part in parts}) == 1
+        and np.ndim(parts[0]) == 1
+        and len(parts[0]) < len(parts)
+    ):
+        raise InputError(
+            "these could be vector readings or many short sequences; give an array with a row for "
+            "each time, or a list of arrays of shape (times, 1)"
+        )
     most, tol = whole_number("max_iterations", max_iterations, least=1), positive_number("tol", tol)
     if isinstance(model, Model):
         guesses = [model]
     else:
-        n_states = whole_number("the number of states", model, least=1)
+        n_states = whole_number("n_states", model, least=1)
         require_memory(100 * n_states**2, f"{n_states:,} fully linked states", "start from a Model")
         pooled, count = (
             _pooled(emissions, parts, n_states),
@@ -166,7 +186,8 @@ def baum_welch(
         )
     learnt = best.model if isinstance(model, Model) else _in_order(best.model)
     free = len(transitions_of(guesses[0].chain).targets) - 1 + learnt.emissions.n_parameters
-    scores = (cost * free - 2 * best.log_likelihood for cost in (2, math.log(len(best.values))))
+    n_observed = max(1, int(learnt.emissions.is_observed(best.values).sum()))
+    scores = (cost * free - 2 * best.log_likelihood for cost in (2, math.log(n_observed)))
     heights = [run.log_likelihood for run in runs]
     return Learnt(
         learnt,
@@ -215,15 +236,33 @@ class _Run:
                 ),
                 sum(each.probabilities[0] for each in found),
             )
+            self._least_time = np.sum([each.probabilities.sum(axis=0) for each in found], 0).min()
             self.iterations += 1
             crew.report(1)
 
     def has_collapsed(self) -> bool:
+        """Whether a Gaussian state has closed on one value, or on two that happen to be near."""
         emissions = self.model.emissions
-        if not isinstance(emissions, Gaussian):
-            return False
-        floor = LEAST_SPREAD * np.nanstd(self.values, axis=0) * (1 + 1e-9)
-        return bool((emissions.sigmas.reshape(emissions.n_states, -1) <= floor).any())
+        return isinstance(emissions, Gaussian) and bool(
+            _is_flat(emissions, self.values).any() or 0.5 < self._least_time < 2.5
+        )
+
+
+def _is_flat(emissions: Gaussian, values: Values) -> Flags:
+    sigmas = emissions.sigmas.reshape(emissions.n_states, -1)
+    return np.asarray(
+        ((sigmas <= least_sigmas(values)) & (np.nanstd(values, axis=0) > 0)).any(axis=1)
+    )
+
+
+def _as_one(observations: Any) -> list[Any]:
+    """What was seen along one track, which may come alone in a list."""
+    is_wrapped = isinstance(observations, list) and len(observations) == 1
+    return _as_parts(
+        observations
+        if is_wrapped
+        else [observations if hasattr(observations, "shape") else list(observations)]
+    )
 
 
 def _as_parts(observations: Any) -> list[Any]:
@@ -241,8 +280,14 @@ def _pooled(kind: Kind | None, parts: list[Any], n_states: int) -> Emissions:
     one_of("emissions", kind, Kind)
     one: Emissions
     if kind == "categorical":
-        symbols = as_sequences(parts).states
-        one = Categorical(np.full((1, len(symbols)), 1 / max(1, len(symbols))), symbols)
+        if any(len(getattr(part, "shape", ())) > 1 for part in parts):
+            raise InputError("categorical observations are a column of symbols, or a list of those")
+        if not (symbols := as_sequences(parts).states):
+            raise InputError("every observation is missing")
+        require_memory(
+            60 * n_states * len(symbols), "a chance for each state and symbol", "group them"
+        )
+        one = Categorical(np.full((1, len(symbols)), 1 / len(symbols)), symbols)
     else:
         width = np.c_[readings(parts[0])].shape[1]
         one = (

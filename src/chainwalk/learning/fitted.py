@@ -16,10 +16,15 @@ from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.checks import fraction
 from chainwalk.core.results import StateVector, wilson_interval
 from chainwalk.core.states import State, States
+from chainwalk.core.text_tables import html_table
 from chainwalk.core.wording import counted
+from chainwalk.learning.counting import count_pairs
+from chainwalk.learning.sequences import Sequences
 
 if TYPE_CHECKING:
     import polars as pl
+
+_MOST_ROWS_SHOWN = 40
 
 
 def entries(matrix: Sparse, rows: Integers, columns: Integers) -> Floats:
@@ -53,7 +58,7 @@ class Fit:
     initial: StateVector
     unknown: States
     order: int
-    n_symbols: int
+    observed: Sequences
     has_prior: bool
 
     @property
@@ -63,7 +68,7 @@ class Fit:
     @property
     def n_parameters(self) -> int:
         """One fewer than the possible next states, for each row that has data."""
-        return int(np.count_nonzero(np.diff(self.counts.indptr))) * (self.n_symbols - 1)
+        return int(np.count_nonzero(np.diff(self.counts.indptr))) * (len(self.observed.states) - 1)
 
     @cached_property
     def log_likelihood(self) -> float:
@@ -72,11 +77,35 @@ class Fit:
 
     @property
     def aic(self) -> float:
-        return 2 * self.n_parameters - 2 * self.log_likelihood
+        """At every order it scores all but the first state of each stretch, so orders compare."""
+        score, parameters, _ = self._on_common_ground
+        return 2 * parameters - 2 * score
 
     @property
     def bic(self) -> float:
-        return math.log(self.n_transitions) * self.n_parameters - 2 * self.log_likelihood
+        score, parameters, count = self._on_common_ground
+        return math.log(max(count, 1)) * parameters - 2 * score
+
+    @cached_property
+    def _on_common_ground(self) -> tuple[float, int, int]:
+        """The log-likelihood, the parameters and the observations that order 1 would have."""
+        score, parameters = self.log_likelihood, self.n_parameters
+        if self.order == 1:
+            return score, parameters, self.n_transitions
+        codes, depths, width = (
+            self.observed.codes,
+            self.observed.depths(),
+            len(self.observed.states),
+        )
+        if self.order == 0:
+            score -= np.log(self.chain.matrix[[0]].toarray()[0, codes[depths == 0]]).sum()
+        for depth in range(1, self.order):  # The early steps, which have a shorter past.
+            pasts, early = self.observed.windows(depth), np.flatnonzero(depths == depth)
+            counts = count_pairs(pasts.codes[early - 1], codes[early], (len(pasts.states), width))
+            totals = counts.sum(axis=1)
+            score += counts.data @ np.log(counts.data) - scipy.special.xlogy(totals, totals).sum()
+            parameters += int(np.count_nonzero(totals)) * (width - 1)
+        return float(score), parameters, int(np.count_nonzero(depths > 0))
 
     @property
     def stderr(self) -> scipy.sparse.csr_array[np.float64]:
@@ -134,6 +163,11 @@ class Fit:
             for end in (tail, 1 - tail)
         )
         return low, high
+
+    def _repr_html_(self) -> str | None:
+        if self.chain.weights.nnz > _MOST_ROWS_SHOWN:
+            return None
+        return html_table(repr(self).replace("\n", "; "), self.to_frame().to_dict(as_series=False))
 
     def __chain__(self) -> Chain:
         return self.chain

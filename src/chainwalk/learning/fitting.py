@@ -14,7 +14,7 @@ import numpy as np
 import scipy
 
 from chainwalk.core.arcs import Arcs, Sparse
-from chainwalk.core.chain import Chain, arcs_of
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end
 from chainwalk.core.checks import positive_number, require_memory, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
@@ -86,7 +86,9 @@ def fit(
         counts = count_pairs(codes[:-1], codes[1:], (n, n))
     if not counts.nnz:
         needed = "an observation" if order == 0 else f"{order + 1} observations in a row"
-        raise InputError(f"there is nothing to count: no sequence has {needed}")
+        assumed = f" ({', '.join(observed.notes)})" * bool(observed.notes)
+        cure = "; if that id only numbers the rows, pass id='none'" * ("id from" in assumed)
+        raise InputError(f"there is nothing to count: no sequence has {needed}{assumed}{cure}")
     pseudo = _pseudo_counts(prior, chains.states, len(symbols), order)
     weights = counts if pseudo is None else counts + pseudo
     if order == 0:
@@ -108,7 +110,7 @@ def fit(
         ),
         unknown=unknown,
         order=order,
-        n_symbols=len(symbols),
+        observed=observed,
         has_prior=pseudo is not None,
     )
 
@@ -127,7 +129,15 @@ def log_likelihood(
     >>> round(np.exp(log_likelihood([[0.5, 0.5], [0.25, 0.75]], [0, 1, 1])).item(), 3)
     0.375
     """
+    fitted = chain if isinstance(chain, Fit) else None
     chain, observed = as_chain(chain), observations(sequence, columns)
+    if fitted is not None:
+        fitted.observed.states.positions(observed.states)
+    if fitted is not None and fitted.order == 0:
+        codes = observed.within(chain.states).codes
+        return log_probability(
+            count_pairs(np.zeros_like(codes), codes, (1, chain.n_states)), chain.matrix
+        )
     first = chain.states[0]
     if isinstance(first, tuple) and not any(state in chain.states for state in observed.states):
         observed = observed.windows(len(first))
@@ -135,6 +145,12 @@ def log_likelihood(
             return -np.inf
     observed = observed.within(chain.states)
     steps = count_pairs(observed.codes[:-1], observed.codes[1:], chain.weights.shape)
+    if fitted is not None and (
+        blind := chain.states.take(is_dead_end(chain) & (steps.sum(axis=1) > 0))
+    ):
+        raise InputError(
+            f"the fit never saw a step from {listed(blind)}; fit with a prior= to score one"
+        )
     total = log_probability(steps, chain.matrix)
     if start is not None:
         with np.errstate(divide="ignore"):
@@ -145,6 +161,12 @@ def log_likelihood(
 
 
 def observations(given: Any, columns: dict[str, Any]) -> Sequences:
+    if unknown := set(columns) - {"state", "id", "time", "regular", "day_first"}:
+        raise InputError(
+            f"there is no option {unknown.pop()}=; a data frame takes state=, id= and time="
+        )
+    if hasattr(given, "to_timestamp") and hasattr(given.index, "year") and given.ndim == 1:
+        given, columns = given.to_frame("state"), {"state": "state"} | columns
     if is_data_frame(given):
         from chainwalk.learning.tables import from_frame
 

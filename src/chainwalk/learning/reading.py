@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 from unicodedata import normalize
@@ -11,18 +10,17 @@ import numpy as np
 import polars as pl
 
 from chainwalk.core.checks import one_of
-from chainwalk.core.errors import InputError
 from chainwalk.core.wording import quoted
 from chainwalk.io.labels import are_plain_integers
 from chainwalk.io.parsed import Options
 from chainwalk.io.registry import recognize
 from chainwalk.io.source import Location, Source
 from chainwalk.io.tables.layout import Layout
-from chainwalk.io.tables.numbers import parse_numbers
 from chainwalk.io.tables.rows import looks_numeric
-from chainwalk.io.tables.table import Table, has_header, read_layout, read_ragged_rows, read_table
+from chainwalk.io.tables.table import has_header, read_layout, read_ragged_rows, read_table
+from chainwalk.learning.roles import Column, Columns, numbered_run, role_of
 from chainwalk.learning.sequences import GAP, Sequences, encode
-from chainwalk.learning.tables import Column, from_columns, numbered_run, role_of
+from chainwalk.learning.tables import from_columns
 
 Arrangement = Literal["columns", "lines"]
 
@@ -35,12 +33,12 @@ def read_sequences(
     path: Location,
     *,
     state: Column = None,
-    id: Column = None,
-    time: Column = None,
+    id: Columns = None,
+    time: Columns = None,
     regular: bool | None = None,
     day_first: bool | None = None,
     layout: Arrangement | None = None,
-    missing: Iterable[str] = (),
+    missing: Iterable[str | float] = (),
     ignore_case: bool | None = None,
     header: bool | None = None,
     separator: str | None = None,
@@ -55,6 +53,7 @@ def read_sequences(
     state, id, time
         The columns of the states, of what tells sequences apart, and of their order: by name, or
         by position from 0. They are recognised by their usual names; "none" turns that off.
+        An id or a time may be several columns, such as a date and a time of day.
     regular
         Whether observations are due at equal steps of time, so that a skipped one is a gap. By
         default they are, if every wait is a multiple of the usual one.
@@ -77,7 +76,7 @@ def read_sequences(
     'a step is 1 unit, and nothing is counted across 1 longer one'
     """
     source, options = Source(path), Options(header=header, separator=separator, sheet=sheet)
-    missing = [*_ALWAYS_MISSING, *([missing] if isinstance(missing, str) else missing)]
+    gaps = [*_ALWAYS_MISSING, *map(str, [missing] if np.isscalar(missing) else missing)]
     roles: dict[str, Any] = {"state": state, "id": id, "time": time}
     if layout is not None:
         one_of("layout", layout, Arrangement)
@@ -106,7 +105,7 @@ def read_sequences(
             layout = _arrangement(source, found)
         if layout == "lines":
             rows = read_ragged_rows(source, options, keep_empty=True)
-            return _with_case_settled(_from_lines(rows, missing), ignore_case, source)
+            return _with_case_settled(_from_lines(rows, gaps), ignore_case, source)
         names = found.head[0].cells if header else []
         table = read_table(source, found, names, found.head[bool(header) :])
         if not header and time is None and found.width > 1:
@@ -115,14 +114,13 @@ def read_sequences(
         table.notes += (
             [f"{quoted(names[0])} taken as a header"] * (len(names) == 1) if names else []
         )
-    columns = [_typed(column, missing, table) for column in table.columns]
-    if len(steps := numbered_run(table.names, list(range(len(columns))))) and state is None:
-        joined = _typed(pl.concat([table.columns[at].cast(pl.String) for at in steps]), missing)
-        for number, at in enumerate(steps):
-            columns[at] = joined.slice(number * len(table), len(table))
-    read = from_columns(
-        table.names, columns, table.error, regular=regular, day_first=day_first, **roles
-    )
+
+    def as_labels(columns: list[pl.Series]) -> pl.Series:
+        return _typed(pl.concat([each.cast(pl.String) for each in columns]), gaps)
+
+    timing: dict[str, Any] = {"regular": regular, "day_first": day_first}
+    columns = [_with_decimal_points(column, table.separator) for column in table.columns]
+    read = from_columns(table.names, columns, table.error, as_labels, **roles, **timing)
     return _with_case_settled(replace(read, notes=(*table.notes, *read.notes)), ignore_case, source)
 
 
@@ -158,11 +156,9 @@ def _has_header(source: Source, found: Layout, is_header: Any) -> bool:
     below = {cell for row in body for cell in row.cells}
     if not below.isdisjoint(filter(None, first)) or not body:
         return not body and len(first) <= 4 and is_header(first)
-    if has_header(found, is_header) or (
-        numbered_run(first, list(range(len(first)))) and any(map(str.isalpha, first[0]))
-    ):
+    if has_header(found, is_header) or (numbered_run(first) and any(map(str.isalpha, first[0]))):
         return True
-    if any(map(looks_numeric, first)) or any(map(_DATE.search, first)) or len(first) < found.width:
+    if any(map(looks_numeric, first)) or any(map(_DATE.search, first)) or len(first) != found.width:
         return False
     if any(map(role_of, first)) or any(map(_DATE.search, body[0].cells)):
         return True
@@ -198,27 +194,23 @@ def _from_lines(rows: list[list[str]], missing: list[str]) -> Sequences:
     return Sequences(*encode(_typed(cells, missing)), firsts, ("a sequence on each line",))
 
 
-def _typed(cells: pl.Series, missing: list[str], table: Table | None = None) -> pl.Series:
-    """Integers if all are plainly written or end in .0; other numbers only if some have a point."""
-    if not isinstance(cells.dtype, pl.String | pl.Categorical):
-        return (
-            cells.set(cells.cast(pl.String).is_in(missing), None)
-            if cells.dtype.is_integer()
-            else cells
-        )
-    cells = cells.cast(pl.String).replace(missing, None)
-    numbers = cells.replace(_MISSING_NUMBERS, None)
-    if not (distinct := numbers.drop_nulls().unique()).len():
+def _with_decimal_points(cells: pl.Series, separator: str | None) -> pl.Series:
+    if separator == "," or cells.dtype != pl.String or not cells.str.contains(r"^-?\d+,\d+$").any():
         return cells
-    if are_plain_integers(distinct.str.replace(r"[.,]0+$", "")):
-        whole = numbers.str.replace(r"[.,]0+$", "").cast(pl.Int64, strict=False)
-        return whole if whole.null_count() == numbers.null_count() else cells
-    if (
-        distinct.str.contains(r"^-?\d*[.,]?\d+(?:[eE][-+]?\d+)?$").all()
-        and distinct.str.contains(r"[.,]").any()
-    ):
-        with suppress(InputError):
-            return parse_numbers(
-                numbers, table.separator if table else None, lambda text, row: InputError(text)
-            )
-    return cells
+    return cells.str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+
+
+def _typed(cells: pl.Series, missing: list[str]) -> pl.Series:
+    """Integers if all are plainly written or end in .0; other numbers only if some have a point."""
+    cells = cells.replace(missing, None)
+    numbers = cells.replace(_MISSING_NUMBERS, None).str.replace(r"^(-?\d+)\.0+$", "$1")
+    numbers = numbers.replace(missing, None)
+    if (distinct := numbers.drop_nulls().unique()).is_empty():
+        return cells
+    if are_plain_integers(distinct):
+        typed = numbers.cast(pl.Int64, strict=False)
+    elif distinct.str.contains(".", literal=True).any():
+        typed = numbers.cast(pl.Float64, strict=False)
+    else:
+        return cells
+    return typed if typed.null_count() == numbers.null_count() else cells

@@ -56,6 +56,11 @@ class Sequences:
             labels = [(*labels[earlier], self.states[last]) for earlier, last in pairs]
         return Sequences(States.distinct(labels), codes, self.firsts, self.notes)
 
+    def depths(self) -> NDArray[np.int64]:
+        """How many observations come just before each, with no gap; −1 at a gap."""
+        places = np.arange(len(self.codes))
+        return places - np.maximum.accumulate(np.where(self.codes < 0, places, -1)) - 1
+
     def openings(self) -> Codes:
         """The first state observed in each sequence that has any."""
         found = self.codes[self.firsts[self.lengths > 0]]
@@ -85,7 +90,7 @@ def as_sequences(given: Any) -> Sequences:
     if isinstance(given, np.ndarray) and given.ndim == 2:
         states, codes = encode(np.ravel(given))
         return from_rows(states, codes.reshape(given.shape))
-    if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
+    if is_data_frame(given) or isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"expected a sequence of states, or several, not {quoted(given)}")
     items: Any = given if hasattr(given, "shape") else list(given)
     if not len(items):
@@ -164,7 +169,9 @@ def readings(observations: Any) -> Floats:
     if isinstance(observations, np.ma.MaskedArray):
         observations = np.ma.filled(observations.astype(float), np.nan)
     elif is_data_frame(observations):
-        observations = observations.to_numpy()
+        observations = observations.to_numpy(
+            **{"na_value": np.nan} if hasattr(observations, "isna") else {}
+        )
     elif isinstance(observations, Iterable) and not hasattr(observations, "shape"):
         rows = list(observations)
         shape = next((np.shape(row) for row in rows if row is not None), ())

@@ -7,7 +7,6 @@ counts: it leaves their mean alone and removes the noise of the last move.
 
 The error comes from the spread between 16 independent rounds. A state that is rarely reached
 may show no spread, so the square of one more visit's largest effect is added to its variance.
-The error of Σy is counted a second time, because all states share it and would miss together.
 """
 
 from collections import Counter

@@ -16,8 +16,13 @@ def combine_rounds(
     rounds: Iterable[Floats],
     one_visit: Floats | float,
     method: str = "random surfing",
+    are_alike: bool = True,
 ) -> Estimate:
-    """The shares of the visits. `one_visit` is the most that one more adds to the mean round."""
+    """The shares of the visits. `one_visit` is the most that one more adds to the mean round.
+
+    If the rounds `are_alike` in size, the error of their total is counted a second time, because
+    all states share it and would miss together.
+    """
     # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
     total, squares, with_mass = np.zeros((3, len(states)))
     masses = []
@@ -29,6 +34,6 @@ def combine_rounds(
     ranks, mass = total / sum(masses), np.mean(masses)
     spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
     variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
-    variance += ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
+    variance += are_alike * ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
     stderr = np.sqrt(variance + (one_visit / mass) ** 2)
     return Estimate(states, ranks, method, stderr=stderr, degrees_of_freedom=ROUNDS - 1)

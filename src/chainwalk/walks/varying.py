@@ -31,6 +31,8 @@ def walk_varying(
     >>> walk_varying([stay, swap, stay], start=0).labels()
     [[0, 0, 1, 1]]
     """
+    if not isinstance(chains, Iterable):
+        raise InputError("chains must be a list, with a chain for each step")
     stages, walkers = list(map(as_chain, chains)), whole_number("walkers", walkers, least=1)
     if not stages:
         raise InputError("chains must hold a chain for each step, and holds none")

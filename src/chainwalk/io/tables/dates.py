@@ -8,7 +8,7 @@ from chainwalk.core.errors import InputError
 from chainwalk.core.wording import quoted
 
 _CLOCK = (
-    r"(?:^|[T\s,]+)(?<h>\d{1,2}):(?<m>\d\d)(?::(?<s>\d\d(?:[.,]\d+)?))?\s*(?<half>[AP]M)?"
+    r"(?:^|[T\s,]+)(?<h>[01]?\d|2[0-4]):(?<m>[0-5]\d)(?::(?<s>[0-6]\d(?:[.,]\d+)?))?\s*(?<half>[AP]M)?"
     r"\s*(?:Z|UTC|GMT|(?<zone>[-+]\d\d):?(?<zone_m>\d\d)?)?$"
 )
 _WEEKDAY = r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*"
@@ -26,7 +26,7 @@ _FIRST_DAYS = {
     r"^(\d\d?) (\d{4})$": "$2 $1 1",
     r"^([A-Z]{3}) (\d{4})$": "$1 1 $2",
     **{rf"^(?:(\d{{4}}) ?Q{q}|Q{q} (\d{{4}}))$": f"$1$2 {3 * q - 2} 1" for q in (1, 2, 3, 4)},
-    r"^$": "1970 1 1",  # A time of day alone.
+    r"^([A-Z]{3}) (\d\d)$": "1 $1 $2",
 }
 
 
@@ -35,7 +35,8 @@ def parse_times(
 ) -> pl.Series:
     """The cells as datetimes, in UTC if they name a zone. `error` places a message at a cell."""
     texts = cells.cast(pl.String).str.strip_chars().str.to_uppercase()
-    days = texts.str.replace(_CLOCK, "")
+    texts = texts.str.replace(r"^(\d{8}T\d\d)(\d\d)(\d\d)", "$1:$2:$3")
+    days = texts.str.replace(_CLOCK, "").replace("", "1970-01-01")  # For a time of day alone.
     distinct = days.unique(maintain_order=True)
     readings = [
         _dates(distinct, first) for first in ((True, False) if day_first is None else [day_first])
@@ -51,6 +52,11 @@ def parse_times(
             "pass day_first=True or day_first=False",
             row,
         )
+    dated = readings[0]
+    if days.str.contains(r"^\d\d-\d\d-\d\d$").all() and day_first is None:
+        raise error(f"{quoted(cells[0])} may have the year first or last; write it in full", 0)
+    if dated.dt.year().is_in([1969, 1970]).any() and (dated.dt.year() > 2060).any():
+        raise error("a year of two digits could be in either century; write it in full", 0)
     clock = texts.str.extract_groups(_CLOCK).struct.unnest()
 
     def number(name: str) -> pl.Expr:
@@ -60,7 +66,7 @@ def parse_times(
     west = pl.col("zone").str.starts_with("-").fill_null(False)
     minutes = 60 * (hours - number("zone")) + number("m") - number("zone_m") * (1 - 2 * west)
     micros = clock.select(((60 * minutes + number("s")) * 1e6).round().cast(pl.Int64)).to_series()
-    dates = days.replace_strict(distinct, readings[0]).cast(pl.Datetime("us"))
+    dates = days.replace_strict(distinct, dated).cast(pl.Datetime("us"))
     return dates + micros.cast(pl.Duration("us"))
 
 

@@ -1,0 +1,17 @@
+from .diagrams import class_diagram as class_diagram
+from .diagrams import diagram as diagram
+from .dynamics import distance as distance
+from .dynamics import history as history
+from .dynamics import running_average as running_average
+from .dynamics import trajectories as trajectories
+from .experiments import experiment as experiment
+from .maps import heat_map as heat_map
+from .maps import matrix as matrix
+from .page import report as report
+from .rankings import estimate_against_exact as estimate_against_exact
+from .rankings import rank_against_degree as rank_against_degree
+from .rankings import ranking as ranking
+from .sampling import autocorrelation as autocorrelation
+from .sampling import histogram as histogram
+from .sampling import trace as trace
+from .style import save as save
