@@ -9,7 +9,7 @@ import chainwalk as cw
 from benchmarks.graphs import Missing
 
 SUITES = ["walks", "ranking", "edge_lists", "formats", "structure", "exact", "sampling"]
-SUITES += ["crawling", "learning"]
+SUITES += ["crawling", "learning", "processes"]
 MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
 
 

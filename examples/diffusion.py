@@ -7,6 +7,7 @@ follow the fitted steps draw the picture again.
 
 import networkx as nx
 import numpy as np
+from matplotlib import pyplot
 
 import chainwalk as cw
 
@@ -39,3 +40,13 @@ for name, cells in {
     "after the reverse steps": drawn[:, -1],
 }.items():
     print(f"{name:<24}{abs(histogram(cells) - picture).sum() / 2:.3f}")
+
+figure, axes = pyplot.subplots(2, 5, figsize=(8, 3.8), layout="constrained")
+moments = np.array([0, 2, 10, 40, STEPS])
+films = {"blur": (blurred, moments), "reverse": (drawn, STEPS - moments[::-1])}
+for row, (name, (paths, times)) in zip(axes, films.items(), strict=True):
+    for ax, time in zip(row, times, strict=True):
+        frame = histogram(paths[:, time]).reshape(SIDE, SIDE)
+        ax.imshow(frame, "Blues", vmin=0, vmax=picture.max())
+        ax.set(xticks=[], yticks=[], title=f"{name} {time}")
+cw.plot.save(ax, "diffusion.png")

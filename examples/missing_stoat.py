@@ -68,3 +68,4 @@ print(f"(from {min(scores):.0f} to {max(scores):.0f})")
 print(
     f"the median distance of the Viterbi path from the truth, in cells, is {np.median(misses):.0f}"
 )
+cw.plot.save(cw.plot.heat_map(posterior, best, truth=truth, shape=(SIDE, SIDE)), "stoat.png")

@@ -21,3 +21,6 @@ for size in (0.3, 1, 2, 4, 8, 30):
     variance = run.average(lambda x: x**2, vectorized=True)
     efficiency = run.ess[0] / run.samples.size
     print(f"{size:>5}  {run.acceptance_rate:>8.2f}  {efficiency:>10.3f}  {variance}")
+    if size == 1:
+        cw.plot.save(cw.plot.histogram(run, lambda x: -(x**2) / 2), "histogram.png")
+        cw.plot.save(cw.plot.autocorrelation(run), "autocorrelation.png")

@@ -1,10 +1,14 @@
+import matplotlib
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import chainwalk as cw
+from chainwalk.cli import main
 
 from servers import Server
 
+matplotlib.use("agg")
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -42,3 +46,19 @@ def serve(tmp_path, monkeypatch):
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run a command line in an empty folder, with `stdin` as the graph."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, stdin="a b\nb c\nc a\nc b\n", status=0):
+        words = [
+            word for part in arguments for word in (part.split() if type(part) is str else [part])
+        ]
+        result = CliRunner().invoke(main, list(map(str, words)), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke

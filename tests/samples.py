@@ -12,6 +12,15 @@ ROOT = Path(__file__).parents[1]
 PUBLIC = ROOT.parent / "shared" / "data"
 MANUAL = ROOT / "datasets" / "postgresql-manual.tsv"
 
+HOSTILE = [
+    r"$\frac{$",
+    "</script><script>alert(1)</script>",
+    "javascript:alert(1)",
+    "\x1b[2J",
+    "[red]",
+    "_x",
+]
+
 needs_public_data = pytest.mark.skipif(not PUBLIC.exists(), reason="the public files are absent")
 
 

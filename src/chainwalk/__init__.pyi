@@ -1,3 +1,4 @@
+from . import cluster as cluster
 from . import crawl as crawl
 from . import datasets as datasets
 from . import experiments as experiments

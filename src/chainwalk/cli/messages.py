@@ -27,7 +27,7 @@ _COMMAND_TERMS = {
     r"relabel=True": "--relabel",
     r"format= with one": "--to with one",
     r"(weight|source|target|format|separator|sheet|method|start)=": r"--\1=",
-    r"(store|delay|state|id|time|layout)=": r"--\1=",
+    r"(store|delay|scratch|partitions|state|id|time|layout)=": r"--\1=",
     r"or lazy\(chain\)": "or --method=exact",
     r"tol\b": "--tol",
     r"largest_class": "--largest-class",

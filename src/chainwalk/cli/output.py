@@ -128,7 +128,7 @@ class Output:
         self.write_rows(f"{title}, {provenance(result)}", fields, key, columns)
 
 
-def provenance(result: cw.StateVector) -> str:
+def provenance(result: cw.StateVector | cw.cluster.Ranking) -> str:
     """How a result was found, and how far it can be trusted."""
     if result.error_bound is None:
         return f"by {result.method}, with 95% intervals"

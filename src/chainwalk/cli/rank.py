@@ -8,6 +8,7 @@ import click
 
 import chainwalk as cw
 from chainwalk.cli import options, sites
+from chainwalk.cli.cluster import rank_on_cluster
 from chainwalk.cli.messages import Refusal, note, shows_progress
 from chainwalk.cli.output import Output
 
@@ -22,17 +23,29 @@ from chainwalk.cli.output import Output
 @click.option("--walks", type=options.COUNT, help="How many walks in all.  [default: 16 a state]")
 @options.top_option
 @options.seed_option
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Rank on Dask: 'local', or a scheduler's address."
+)
+@click.option("--scratch", metavar="FOLDER", help="A folder that the cluster's machines share.")
+@click.option("--partitions", type=options.COUNT, help="How many parts the cluster makes.")
 @sites.crawl_options
 def rank(file: str, output: Output, top: int | None, **ranking: Any) -> None:
     """Rank the states by PageRank.
 
     FILE may also be a site, which is crawled first: an address, a folder of HTML or a WARC file.
+    With --cluster it is a quoted pattern of Parquet or delimited files, and -o names a folder.
     """
     from chainwalk.crawl.opening import is_site
 
     crawl = {name: ranking.pop(name) for name in sites.NAMES}
     reading = {name: ranking.pop(name) for name in options.READING}
     title, damping = f"PageRank at damping {ranking['damping']}", ranking["damping"]
+    spread = {name: ranking.pop(name) for name in ("cluster", "scratch", "partitions")}
+    if spread["cluster"] is not None:
+        _refuse_any(crawl, "a site, and not for a cluster")
+        rank_on_cluster(file, output, title, top, spread | reading, **ranking)
+        return
+    _refuse_any(spread, "use with --cluster")
     if not is_site(file):
         _refuse_any(crawl, "a site, and this is a graph file")
         ranks = _ranks(options.read_graph(file, **reading), **ranking)

@@ -12,12 +12,27 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, runtime_checkable
 
 from chainwalk.core.checks import whole_number
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+@runtime_checkable
+class Remote(Protocol):
+    """A cluster, which a simulation takes as its `workers`."""
+
+    @property
+    def size(self) -> int: ...
+
+    def spread(
+        self, task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any]
+    ) -> list[Any]: ...
+
+
+Workers = int | Remote | None
 
 
 def available_cores() -> int:
@@ -49,13 +64,19 @@ class Crew:
 
     def __init__(
         self,
-        workers: int | None = None,
+        workers: Workers = None,
         *,
         progress: bool = False,
         title: str = "",
         total: int = 0,
         unit: str = "",
     ) -> None:
+        self.remote = (
+            None
+            if workers is None or type(workers) is int or not isinstance(workers, Remote)
+            else workers
+        )
+        workers = None if self.remote else workers
         self.size = (
             available_cores() if workers is None else whole_number("workers", workers, least=1)
         )

@@ -1,6 +1,6 @@
 """A table with one edge in each row: which columns are the ends, and which is the weight."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -72,9 +72,14 @@ def refuse_if_ascending(graph: ParsedGraph, source: Source, options: Options) ->
     states, sources, targets = graph.ends
     if graph.directed is not None or options.directed is not None or not states.are_integers:
         return
-    if len(sources) >= _SUSPICIOUSLY_MANY and (sources < targets).all():
-        raise source.error(
-            f"all {len(sources):,} edges go from a smaller number to a larger, which is how "
+    if not options.is_part and (sources < targets).all():
+        require_direction_stated(len(sources), source.error)
+
+
+def require_direction_stated(n_ascending: int, error: Callable[[str], InputError]) -> None:
+    if n_ascending >= _SUSPICIOUSLY_MANY:
+        raise error(
+            f"all {n_ascending:,} edges go from a smaller number to a larger, which is how "
             "undirected graphs are often listed; pass directed=False or directed=True"
         )
 

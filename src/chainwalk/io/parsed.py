@@ -29,6 +29,7 @@ class Options:
     format: str | None = None
     columns: bool = False
     sheet: str | None = None
+    is_part: bool = False  # Of a larger graph, so what is stated of the whole need not hold.
 
 
 @dataclass
@@ -55,7 +56,7 @@ def build_chain(graph: ParsedGraph, source: Source, options: Options) -> Chain:
     states, sources, targets = graph.ends
     if len(states) == 0:
         raise source.error("the file holds no states and no edges")
-    directed, direction = _choose_direction(graph.directed, options.directed)
+    directed, direction = choose_direction(graph.directed, options.directed)
     if graph.is_direction_assumed and options.directed is None:
         direction = direction.replace(", as the file says", " (assumed)")
     weights = None if options.weight is None else graph.weights
@@ -80,7 +81,7 @@ def build_chain(graph: ParsedGraph, source: Source, options: Options) -> Chain:
     return Chain(states, arcs, notes)
 
 
-def _choose_direction(stated: bool | Flags | None, asked: bool | None) -> tuple[bool | Flags, str]:
+def choose_direction(stated: bool | Flags | None, asked: bool | None) -> tuple[bool | Flags, str]:
     if asked is not None:
         return asked, f"{'directed' if asked else 'undirected'}, as asked"
     if stated is None:

@@ -5,7 +5,7 @@ density, and compiled if the density itself is.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 import numba
@@ -16,7 +16,7 @@ from chainwalk.core.arrays import Floats
 from chainwalk.core.checks import require_memory, whole_number
 from chainwalk.core.errors import InputError
 from chainwalk.core.streams import Seed, as_generator
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, Remote, spans
 from chainwalk.core.weights import as_floats
 from chainwalk.mcmc.acceptance import log_acceptance
 from chainwalk.mcmc.samples import Samples
@@ -43,6 +43,7 @@ def metropolis(
     proposal: Callable[[Any, np.random.Generator], tuple[Any, float]] | None = None,
     warmup: int | None = None,
     rng: Seed = None,
+    workers: Remote | None = None,
     progress: bool = False,
 ) -> Samples:
     """Sample a density that is known up to a constant.
@@ -63,6 +64,8 @@ def metropolis(
         as x + U[0, 1] is not: it has no way back, so the ratio is 0 and nothing is accepted.
     warmup
         Steps that are discarded first; by default 1,000 and 200 more for each dimension.
+    workers
+        A cluster to share the walkers among, which repays its cost only for a slow density.
 
     Warns
     -----
@@ -85,6 +88,10 @@ def metropolis(
     else:
         advance, evaluate = _advance, _in_python(log_density, vectorized, is_scalar)
         propose = _displace if proposal is None else _users_own(proposal, generator, is_scalar)
+    if workers is not None:
+        if proposal is not None or not isinstance(workers, Remote):
+            raise InputError("workers must be a cluster, and cannot share out a proposal's draws")
+        advance = partial(_advance_on, workers, (log_density, vectorized, is_scalar))
     log_here = evaluate(here)
     if not np.isfinite(log_here).all():
         at = int(np.isfinite(log_here).argmin())
@@ -157,6 +164,35 @@ def _advance(
         accepted += int(np.count_nonzero(accepts))
         block[step] = here
     return here, log_here, accepted, True
+
+
+def _advance_on(
+    remote: Remote,
+    density: tuple[Any, bool, bool],
+    evaluate: Evaluate,
+    propose: Propose,
+    *arrays: Floats,
+) -> tuple[Floats, Floats, int, bool]:
+    """Given their moves and thresholds, walkers are independent, so each worker takes some."""
+    here, log_here, moves, thresholds, block = arrays
+    parts = spans(len(here), -(-len(here) // remote.size))
+    groups = [
+        (here[at], log_here[at], moves[:, at].copy(), thresholds[:, at].copy()) for at in parts
+    ]
+    points, logs, accepted, sound, draws = zip(
+        *remote.spread(_advance_group, density, groups), strict=True
+    )
+    block[:] = np.concatenate(draws, axis=1)
+    return np.concatenate(points), np.concatenate(logs), sum(accepted), all(sound)
+
+
+def _advance_group(density: tuple[Any, bool, bool], group: tuple[Floats, ...]) -> tuple[Any, ...]:
+    is_compiled, block = numba.extending.is_jitted(density[0]), np.empty(group[2].shape)
+    advance, evaluate, propose = (
+        _compiled(*density) if is_compiled else (_advance, _in_python(*density), _displace)
+    )
+    arrays: Any = *map(np.array, group), block
+    return *advance(evaluate, propose, *arrays), block
 
 
 def _displace(here: Floats, moves: Floats) -> tuple[Floats, Any]:

@@ -14,6 +14,7 @@ from chainwalk.plot.style import GREY, INK, Axes, as_text
 
 MOST_ARROWS = 250
 _MOST_NUMBERED = 24
+_LEAST_SIZE = np.array([280, 70])  # Room for the caption.
 _PLACES = np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 _ALONG = np.linspace(0, 1, 41)[:, None]
 
@@ -39,7 +40,7 @@ class Sketch:
         if self.is_flat:
             return 1.2 * len(self.names) + 1, 2.4
         room = 1.0 + 0.03 * max(map(len, self.names))
-        width = float(np.clip(2.2 + 0.8 * room * len(self.names) ** 0.5, 4, 12))
+        width = float(np.clip(2.6 + 0.8 * room * len(self.names) ** 0.5, 4, 12))
         return width, 0.72 * width
 
     def draw(self, ax: Axes, *, keep_points: bool, numbered: bool, crop: bool) -> None:
@@ -72,6 +73,8 @@ class Sketch:
             self._number(ax, room, curves, font - 1)
         low, high = room.bounds() if crop else (np.zeros(2), size)
         if crop and isinstance(ax.figure, Figure):
+            spare = (_LEAST_SIZE - (high - low)).clip(0) / 2
+            low, high = low - spare, high + spare
             ax.figure.set_size_inches(*((high - low) / 72 + [0.1, 0.3]))
         ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
         ax.set_axis_off()
@@ -101,10 +104,10 @@ class Sketch:
                 start + way * _ALONG + 2 * bend * _ALONG * (1 - _ALONG) * [-way[1], way[0]]
                 for bend in bends
             ]
-            covered = [radii + 1.5 > np.hypot(*(each[:, None] - centres).T).T for each in options]
-            hits = [np.delete(each, [source, target], axis=1).sum() for each in covered]
+            gaps = [np.hypot(*(each[:, None] - centres).T).T - radii for each in options]
+            hits = [(14 - np.delete(each, [source, target], 1)).clip(0).sum() for each in gaps]
             best = int(np.argmin(hits))
-            curve = options[best][~covered[best][:, [source, target]].any(axis=1)]
+            curve = options[best][gaps[best][:, [source, target]].min(axis=1) > 1.5]
             curves.append(curve if len(curve) > 2 else options[best][19:22])
         return curves
 

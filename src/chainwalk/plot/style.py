@@ -63,7 +63,7 @@ def drawing(ax: Axes | None, width: float = 5.6, height: float = 3.6) -> Iterato
 @cache
 def _fonts() -> list[str]:
     installed = set(font_manager.get_font_names())
-    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
+    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
 
 
 def short_names(labels: Iterable[object], most: int = 28) -> list[str]:

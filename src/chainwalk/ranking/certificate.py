@@ -19,6 +19,14 @@ ROUNDING = 5 * EPSILON
 
 def residual(chain: Chain, ranks: Floats, damping: float, teleport: Floats, crew: Crew) -> Floats:
     """xG − x, for the surfer's step G."""
+    total, stranded = pushed(chain, ranks, damping, crew)
+    total += (1 - damping + damping * stranded) / exact_sum(teleport) * teleport
+    total -= ranks
+    return total
+
+
+def pushed(chain: Chain, ranks: Floats, damping: float, crew: Crew) -> tuple[Floats, float]:
+    """What each state receives along its arcs, and the rank that is on dead ends."""
     arcs = arcs_of(chain)
     probabilities = np.empty(0) if is_unweighted(chain) else probabilities_of(chain)
 
@@ -29,12 +37,10 @@ def residual(chain: Chain, ranks: Floats, damping: float, teleport: Floats, crew
 
     halves = arcs.row_spans(max(2**17, -(-len(arcs.targets) // min(crew.size, 2))))
     received, stranded = zip(*crew.run(push, halves), strict=True)
-    teleporting = (1 - damping + damping * sum(stranded)) / exact_sum(teleport)
-    total = teleporting * teleport
-    for part in received:
+    total = received[0][:, 0] + received[0][:, 1]
+    for part in received[1:]:
         total += part[:, 0] + part[:, 1]
-    total -= ranks
-    return total
+    return total, sum(stranded)
 
 
 def error_bound(residual: Floats, damping: float) -> float:

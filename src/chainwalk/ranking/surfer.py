@@ -10,11 +10,12 @@ may show no spread, so the square of one more visit's largest effect is added to
 """
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 
-from chainwalk.core.arcs import Sparse
-from chainwalk.core.arrays import Floats, Indices
+from chainwalk.core.arcs import Arcs, Sparse
+from chainwalk.core.arrays import Floats, Indices, Integers
 from chainwalk.core.chain import Chain, arcs_of, probabilities_of
 from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.compiling import kernel, prefetch
@@ -25,7 +26,7 @@ from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Estimate
 from chainwalk.core.states import State
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, spans
 from chainwalk.structure.exploring import surroundings
 from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import cumulative_of
@@ -71,20 +72,22 @@ def pagerank_by_walking(
             f"at damping {damping} a walk takes over a million steps; call pagerank, which is exact"
         )
     if isinstance(chain, ImplicitChain):
-        sizes = _round_sizes(_DEFAULT_IMPLICIT_WALKS if walks is None else walks)
+        sizes = round_sizes(_DEFAULT_IMPLICIT_WALKS if walks is None else walks)
         return _surf_by_asking(Asker(chain, teleport, rng, "teleport"), damping, sizes, progress)
     chain, generator = as_chain(chain), as_generator(rng)
-    surfer = _Surfer(chain, damping, as_distribution(chain.states, teleport, "teleport"))
-    sizes = _round_sizes(
-        max(ROUNDS * chain.n_states, _FEWEST_DEFAULT_WALKS) if walks is None else walks
-    )
+    surfer = StoredSurfer(chain, damping, as_distribution(chain.states, teleport, "teleport"))
+    sizes = round_sizes(default_walks(chain.n_states) if walks is None else walks)
     plans = [(size, generator.random(), draw_key(generator)) for size in sizes]
     with Crew(workers, progress=progress, title="Surfing", total=sum(sizes)) as crew:
         rounds = crew.map(lambda plan: surfer.run_round(*plan, crew), plans)
         return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
 
 
-def _round_sizes(walks: int) -> list[int]:
+def default_walks(n_states: int) -> int:
+    return max(ROUNDS * n_states, _FEWEST_DEFAULT_WALKS)
+
+
+def round_sizes(walks: int) -> list[int]:
     walks = whole_number("walks", walks, least=ROUNDS)
     return [(walks + number) // ROUNDS for number in range(ROUNDS)]
 
@@ -103,7 +106,7 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
     seeds = asker.seeds.as_dict()
     visited = seeds | {state: None for tally in tallies for state in tally}
     chain = surroundings(asker.chain, visited)
-    surfer = _Surfer(chain, damping, as_distribution(chain.states, seeds, "teleport"))
+    surfer = StoredSurfer(chain, damping, as_distribution(chain.states, seeds, "teleport"))
     rounds = (
         surfer.step_exactly(values_of(chain.states, tally), size)
         for tally, size in zip(tallies, sizes, strict=True)
@@ -111,28 +114,46 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
     return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
 
 
-class _Surfer:
+class StoredSurfer:
     def __init__(self, chain: Chain, damping: float, jump: Floats) -> None:
         self._damping, self._jump = damping, jump
-        self._table = step_table_of(chain)
-        self._arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
-        self._backward: Sparse = self._arcs.to_sparse().T
+        self._chain, self._table = chain, step_table_of(chain)
+        self._carry_on = np.uint64(int(damping * 2**64))
         self._support, self._cumulative = cumulative_of(jump)
+
+    @cached_property
+    def _arcs(self) -> Arcs:
+        return arcs_of(self._chain)._replace(weights=probabilities_of(self._chain))
+
+    def count_visits(self, states: Integers, walkers: Integers, key: np.uint64) -> Floats:
+        """The visits of so many walks from each of these states."""
+        counts, ends = np.zeros(len(self._jump)), np.cumsum(walkers)
+        for part in spans(int(ends[-1]), _STEPS_PER_CALL):
+            here = np.diff(ends.clip(part.start, part.stop), prepend=part.start)
+            _surf(
+                *self._table,
+                states.astype(np.uint32).repeat(here),
+                key,
+                part.start,
+                self._carry_on,
+                counts,
+            )
+        return counts
 
     def run_round(self, walks: int, shift: float, key: np.uint64, crew: Crew) -> Floats:
         """One unbiased estimate of the visits per walk."""
         counts = np.zeros(len(self._jump))
-        carry_on = np.uint64(int(self._damping * 2**64))
         most = max(1, int(_STEPS_PER_CALL * (1 - self._damping)))
         for first in range(0, walks, most):
             points = (np.arange(first, min(first + most, walks)) + shift) / walks
             chosen = np.searchsorted(self._cumulative[:-1], points * self._cumulative[-1], "right")
-            _surf(*self._table, self._support[chosen], key, first, carry_on, counts)
+            _surf(*self._table, self._support[chosen], key, first, self._carry_on, counts)
             crew.report(len(points))
         return self.step_exactly(counts, walks)
 
     def step_exactly(self, counts: Floats, walks: int) -> Floats:
-        arrivals: Floats = self._backward @ counts
+        backward: Sparse = self._arcs.to_sparse().T
+        arrivals: Floats = backward @ counts
         return self._jump + (self._damping / walks) * arrivals
 
     def largest_effect(self) -> Floats:

@@ -21,7 +21,7 @@ from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Estimate
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, Workers
 from chainwalk.core.wording import listed
 from chainwalk.structure.classification import require_one_stationary
 from chainwalk.walks.asking import Asker
@@ -44,7 +44,7 @@ class Batches:
         steps: int,
         walkers: int,
         rng: Seed,
-        workers: int | None = None,
+        workers: Workers = None,
         progress: bool = False,
     ) -> None:
         self._steps = whole_number("steps", steps, least=BATCHES + 1)
@@ -84,7 +84,7 @@ class Batches:
         )
 
     def _walk(
-        self, chain: Chain, start: Distribution, key: np.uint64, workers: int | None, progress: bool
+        self, chain: Chain, start: Distribution, key: np.uint64, workers: Workers, progress: bool
     ) -> Iterator[tuple[Integers, Integers]]:
         group = Walkers(chain, Starts(chain, start), range(self._walkers), key)
         total = self._walkers * self._steps

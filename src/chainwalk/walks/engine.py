@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Iterator
+from copy import copy, deepcopy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from chainwalk.core.checks import require_memory
 from chainwalk.core.compiling import kernel
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.streams import Counters, open_stream, random_bits
-from chainwalk.core.threads import Crew, spans
+from chainwalk.core.threads import Crew, Remote, spans
 from chainwalk.walks.biased import NOWHERE, Bias, advance_biased
 from chainwalk.walks.leaping import LEAP, Leaps
 from chainwalk.walks.plain import advance_plain
@@ -27,6 +29,7 @@ from chainwalk.walks.stepping import (
 
 _FEWEST_ARCS_TO_LEAP = 2**20
 _STEPS_PER_CALL = 2**20
+_OWN_TO_EACH = "positions", "_counters", "_previous", "_was_at_dead_end"
 _NO_PATHS = np.empty((0, 0), np.int32)
 
 
@@ -109,7 +112,10 @@ class Walkers:
         """
         plain_steps = min(steps, self._steps_before_leaping)
         self._steps_before_leaping -= plain_steps
-        self._advance_together(plain_steps, crew, paths, column)
+        if crew.remote is not None and len(self.positions) > 1:
+            self._advance_on(crew.remote, steps, crew, paths, column)
+        else:
+            self._advance_together(plain_steps, crew, paths, column)
         for first in range(plain_steps, steps, _STEPS_PER_CALL):
             stretch = min(_STEPS_PER_CALL, steps - first)
             path = _NO_PATHS.ravel() if paths is None else paths[0, column + first :]
@@ -124,6 +130,26 @@ class Walkers:
         with Crew(1) as crew:
             scouts.advance(LEAP, crew, ahead)
         return Leaps(step_table_of(self.chain), ahead, scouts._counters)
+
+    def _advance_on(
+        self, remote: Remote, steps: int, crew: Crew, paths: Paths | None, column: int
+    ) -> None:
+        """Each group travels without the chain, which the workers keep, and comes back moved."""
+        count = len(self.positions)
+        parts, groups = spans(count, min(-(-count // remote.size), 2**20)), []
+        for part in parts:
+            group = copy(self)
+            del group.chain
+            vars(group).update({name: getattr(self, name)[part] for name in _OWN_TO_EACH})
+            groups.append((group, steps, paths is not None))
+        for part, (moved, trace) in zip(
+            parts, remote.spread(_advance_group, self.chain, groups), strict=True
+        ):
+            if paths is not None:
+                paths[part, max(column - 1, 0) : column + steps] = trace[:, column == 0 :]
+            for name, values in zip(_OWN_TO_EACH, moved, strict=True):
+                getattr(self, name)[part] = values
+        crew.report(count * steps)
 
     def _advance_together(self, steps: int, crew: Crew, paths: Paths | None, column: int) -> None:
         table, count = step_table_of(self.chain), len(self.positions)
@@ -164,6 +190,15 @@ class Walkers:
             block = np.empty((len(self.positions), min(most, steps - first)), np.int32)
             self.advance(block.shape[1], crew, block)
             yield block
+
+
+def _advance_group(chain: Chain, order: tuple[Walkers, int, bool]) -> tuple[list[Any], Any]:
+    group, steps, is_traced = deepcopy(order)  # A task may be run twice.
+    group.chain = chain
+    with Crew(1) as crew:
+        trace = group.trace(steps, crew) if is_traced else None
+        group.advance(0 if is_traced else steps, crew)
+    return [getattr(group, name) for name in _OWN_TO_EACH], trace
 
 
 @kernel

@@ -17,7 +17,7 @@ from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.results import Average, Estimate, Histogram
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, Workers
 from chainwalk.structure.classification import classify, is_recurrent, require_one_stationary
 from chainwalk.walks.asking import Asker
 from chainwalk.walks.batches import BATCHES, Batches, refuse_dead_ends
@@ -34,7 +34,7 @@ def estimate_distribution(
     *,
     walkers: int = 10_000,
     rng: Seed = None,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = False,
 ) -> Histogram:
     """The share of independent walkers in each state after `steps` steps, on any chain.
@@ -63,7 +63,7 @@ def estimate_stationary(
     walkers: int | None = None,
     start: Distribution = None,
     rng: Seed = None,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = False,
 ) -> Estimate:
     """Estimate the stationary distribution by simulation.
@@ -118,7 +118,7 @@ def time_average(
     walkers: int = 1,
     start: Distribution = None,
     rng: Seed = None,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = False,
 ) -> Average:
     """The average of g(state) along a long walk, which estimates its stationary mean.
@@ -178,7 +178,7 @@ def _by_last_states(
     steps: int,
     walkers: int,
     rng: Seed,
-    workers: int | None,
+    workers: Workers,
     progress: bool,
 ) -> Estimate:
     require_one_stationary(chain)

@@ -13,7 +13,7 @@ from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, Workers
 from chainwalk.core.wording import counted
 from chainwalk.walks.asking import Asker
 from chainwalk.walks.biased import Bias
@@ -67,7 +67,7 @@ def walk(
     p: float = 1.0,
     q: float = 1.0,
     rng: Seed = None,
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = False,
 ) -> Walks:
     """Simulate independent random walks.

@@ -17,23 +17,25 @@ def combine_rounds(
     one_visit: Floats | float,
     method: str = "random surfing",
     are_alike: bool = True,
+    masses: Floats | None = None,
 ) -> Estimate:
     """The shares of the visits. `one_visit` is the most that one more adds to the mean round.
 
     If the rounds `are_alike` in size, the error of their total is counted a second time, because
-    all states share it and would miss together.
+    all states share it and would miss together. `masses` are the rounds' totals, if these states
+    are only a part.
     """
     # Sums over the rounds of y, y² and y Σy, from which the ratio y / Σy gets its variance.
     total, squares, with_mass = np.zeros((3, len(states)))
-    masses = []
-    for visits in rounds:
-        masses.append(visits.sum())
+    sums = np.zeros(ROUNDS)
+    for number, visits in enumerate(rounds):
+        sums[number] = visits.sum() if masses is None else masses[number]
         total += visits
         squares += visits**2
-        with_mass += visits * masses[-1]
-    ranks, mass = total / sum(masses), np.mean(masses)
-    spread = squares - 2 * ranks * with_mass + ranks**2 * np.square(masses).sum()
+        with_mass += visits * sums[number]
+    ranks, mass = total / sums.sum(), sums.mean()
+    spread = squares - 2 * ranks * with_mass + ranks**2 * (sums @ sums)
     variance = np.maximum(spread, 0) / (ROUNDS * (ROUNDS - 1) * mass**2)
-    variance += are_alike * ranks**2 * np.var(masses, ddof=1) / (ROUNDS * mass**2)
+    variance += are_alike * ranks**2 * sums.var(ddof=1) / (ROUNDS * mass**2)
     stderr = np.sqrt(variance + (one_visit / mass) ** 2)
     return Estimate(states, ranks, method, stderr=stderr, degrees_of_freedom=ROUNDS - 1)

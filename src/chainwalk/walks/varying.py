@@ -10,7 +10,7 @@ from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.streams import Seed, draw_key
-from chainwalk.core.threads import Crew
+from chainwalk.core.threads import Crew, Workers
 from chainwalk.walks.engine import Starts, Walkers
 from chainwalk.walks.paths import Walks
 
@@ -21,7 +21,7 @@ def walk_varying(
     start: Distribution = None,
     walkers: int = 1,
     rng: Seed = None,
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> Walks:
     """Take one step on each chain in turn. They must have the same states, in any order.
 

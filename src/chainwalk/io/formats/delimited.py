@@ -9,7 +9,7 @@ from chainwalk.io.edge_table import edges_of, graph_from_table, is_edge_header, 
 from chainwalk.io.matrix_table import Grid, graph_from_matrix
 from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.source import Source
-from chainwalk.io.tables.layout import HeaderTest, Layout
+from chainwalk.io.tables.layout import Layout
 from chainwalk.io.tables.table import has_header, names_in_comments, read_layout, read_table
 from chainwalk.io.tables.writing import write_table
 from chainwalk.io.writable import Writable
@@ -39,7 +39,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
             "pass format='matrix' or format='edgelist'"
         )
     if kind == "edges":
-        return _read_edges(source, options, layout, is_header, preamble, names)
+        return _read_edges(source, options, layout, preamble, names)
     layout.width = max(map(len, grid.rows))
     body = layout.head[grid.has_header :]
     return graph_from_matrix(read_table(source, layout, grid.names, body), grid, options)
@@ -51,17 +51,22 @@ def write(writable: Writable, stream: IO[bytes]) -> None:
     write_table(stream, edges, "," if writable.suffix == ".csv" else "\t")
 
 
+def starts_with_header(layout: Layout, options: Options) -> bool:
+    if options.header is not None:
+        return options.header
+    return has_header(layout, partial(is_edge_header, options=options)) or _has_numbered_header(
+        layout
+    )
+
+
 def _read_edges(
     source: Source,
     options: Options,
     layout: Layout,
-    is_header: HeaderTest,
     preamble: Preamble,
     names: list[str],
 ) -> ParsedGraph:
-    header = options.header
-    if header is None:
-        header = has_header(layout, is_header) or _has_numbered_header(layout)
+    header = starts_with_header(layout, options)
     if not (header or names) and len({len(row.cells) for row in layout.head}) > 2:
         raise source.error(
             "the rows have many different lengths; if each is a state and its targets, pass "
@@ -72,6 +77,7 @@ def _read_edges(
     )
     table = followed_links(table)
     graph = graph_from_table(table, options, directed=preamble.directed)
+    preamble.n_edges *= not options.is_part
     preamble.apply(graph, table)
     refuse_if_ascending(graph, source, options)
     return graph

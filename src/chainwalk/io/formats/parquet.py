@@ -1,6 +1,8 @@
 """A table of edges in Parquet."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import polars as pl
@@ -22,13 +24,22 @@ def read(source: Source, options: Options) -> ParsedGraph:
 
 
 def table_of(source: Source) -> Table:
-    try:
+    with guarded(source):
         scan = pl.scan_parquet(io.BytesIO(source.data))
         rows = scan.select(pl.len()).collect().item()
-        require_memory(60 * rows, f"{source.place()}its {rows:,} rows", "use a larger machine")
-        frame = scan.collect()
+        require_memory(60 * rows, f"{source.place()}its {rows:,} rows", "use a cluster")
+        return as_table(source, scan.collect())
+
+
+@contextmanager
+def guarded(source: Source) -> Iterator[None]:
+    try:
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise source.error(f"the Parquet is damaged or cut short ({error})") from None
+
+
+def as_table(source: Source, frame: pl.DataFrame) -> Table:
     if frame.is_empty():
         raise source.error("the table has no rows")
     columns = [_as_labels_if_whole(column) for column in frame if not column.dtype.is_nested()]

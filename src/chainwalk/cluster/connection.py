@@ -1,0 +1,139 @@
+"""Start or reach a Dask cluster."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+import distributed
+
+from chainwalk.core.checks import whole_number
+from chainwalk.core.errors import ChainwalkError, InputError
+from chainwalk.core.threads import available_cores, awaited
+from chainwalk.core.wording import without_credentials
+
+_PATIENCE = 10
+
+
+class Cluster:
+    """Pass it as `cluster=` to a ranking, or as `workers=` to a simulation."""
+
+    def __init__(self, client: Any, resources: ExitStack | None = None) -> None:
+        self.client, self._resources = client, resources or ExitStack()
+        self._shared: tuple[object, Any] = self, None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self._shared = self, None
+        self._resources.close()
+
+    @property
+    def size(self) -> int:
+        """How many tasks can run at once."""
+        return max(1, sum(self.client.nthreads().values()))
+
+    @property
+    def memory_per_task(self) -> float:
+        workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
+        return min(
+            ((each["memory_limit"] or 2**33) / each["nthreads"] for each in workers), default=2**30
+        )
+
+    def gather(self, tasks: Sequence[Any]) -> list[Any]:
+        """The results of some delayed tasks, or of futures."""
+        try:
+            return list(self.client.gather(self.client.compute(list(tasks))))
+        except distributed.KilledWorker:
+            raise ChainwalkError(
+                "one task has killed several workers, most likely for want of memory; "
+                "raise their memory, or pass more partitions="
+            ) from None
+
+    def spread(
+        self, task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any]
+    ) -> list[Any]:
+        """``task(shared, item)`` for each item. `shared` is sent once, and again if it is lost."""
+        if self._shared[0] is not shared:
+            self._shared = (
+                shared,
+                self.client.submit(_same, shared, key=f"shared-{uuid.uuid4().hex}"),
+            )
+        return self.gather(
+            [self.client.submit(task, self._shared[1], item, pure=False) for item in items]
+        )
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def connect(
+    address: str = "local", *, workers: int | None = None, memory_limit: str | float = "auto"
+) -> Cluster:
+    """Reach a running ``dask scheduler``, or with "local" start processes that listen on loopback.
+
+    `workers` and each one's `memory_limit`, such as "4GB", are for a local cluster. A script that
+    starts one needs ``if __name__ == "__main__":``.
+    """
+    with ExitStack() as resources:
+        target: Any = address
+        if address == "local":
+            count = (
+                available_cores() if workers is None else whole_number("workers", workers, least=1)
+            )
+            target = resources.enter_context(_local(count, memory_limit))
+        try:
+            if address != "local":
+                with ThreadPoolExecutor(1) as pool:  # A notebook's thread has its own event loop.
+                    awaited(pool.submit(asyncio.run, _greet(address)))
+            client = resources.enter_context(
+                distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
+            )
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            cause = "no answer" if isinstance(error, OSError) else without_credentials(str(error))
+            raise InputError(
+                f"cannot reach a Dask scheduler at {without_credentials(address)} ({cause}); "
+                "start one with `dask scheduler`, or use 'local'"
+            ) from None
+        try:
+            client.wait_for_workers(1, timeout=3 * _PATIENCE)
+        except TimeoutError:
+            raise InputError("the scheduler has no worker; start some with `dask worker`") from None
+        return Cluster(client, resources.pop_all())
+
+
+@contextmanager
+def using(cluster: Any) -> Iterator[Cluster]:
+    """A `Cluster`, a Dask client or an address. Only what is opened here is closed here."""
+    if isinstance(cluster, str):
+        with connect(cluster) as opened:
+            yield opened
+    else:
+        yield cluster if isinstance(cluster, Cluster) else Cluster(cluster)
+
+
+async def _greet(address: str) -> None:
+    """Dask's client would wait for ever on a port that accepts and then says nothing."""
+    settings = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(_PATIENCE):
+        await (await distributed.comm.connect(address, _PATIENCE, **settings)).close()
+
+
+def _local(workers: int, memory_limit: str | float) -> Any:
+    loopback = "127.0.0.1"
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        memory_limit=memory_limit,
+        host=loopback,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": f"{loopback}:0", "dashboard": False},
+        worker_dashboard_address=None,
+        silence_logs=logging.CRITICAL,
+        env={"POLARS_MAX_THREADS": "1"},
+    )

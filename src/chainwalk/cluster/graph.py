@@ -1,0 +1,198 @@
+"""Number and partition a graph on the workers. The client sees only a sample of its labels."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from dask import delayed
+
+from chainwalk.cluster import blocks
+from chainwalk.cluster.connection import Cluster
+from chainwalk.cluster.pieces import (
+    Edges,
+    cut,
+    find_files,
+    read_frame,
+    read_piece,
+    require_same_columns,
+)
+from chainwalk.core.arrays import Floats
+from chainwalk.core.checks import whole_number
+from chainwalk.core.distributions import Distribution
+from chainwalk.core.errors import InputError
+from chainwalk.core.implicit import seeds_of
+from chainwalk.core.states import plain
+from chainwalk.core.wording import listed
+from chainwalk.io.edge_table import require_direction_stated
+from chainwalk.io.labels import PLAIN_INTEGER
+from chainwalk.io.parsed import Options
+
+MOST_PARTITIONS = 2_000
+_RESERVED = 450e6  # What a worker takes before it holds anything.
+_PEAK_BYTES_PER_EDGE = 130
+_MOST_EDGES_PER_PARTITION = 50_000_000
+_SAMPLED = 500
+
+
+class _Survey(NamedTuple):
+    n_edges: int
+    label_bytes: float
+    sample: pl.Series
+    edges: Edges  # With no rows.
+
+
+@dataclass
+class Graph:
+    """Futures for each partition's block and labels. Dask rebuilds one that is lost."""
+
+    cluster: Cluster
+    blocks: list[Any]
+    labels: list[Any]
+    sizes: list[int]
+    n_arcs: int
+    has_integers: bool
+    notes: list[str]
+
+    def jumps(self, teleport: Distribution) -> tuple[list[Any], Floats]:
+        """A future for each partition's part of the teleport distribution, and their totals."""
+        if teleport is None:
+            parts = [delayed(np.full)(size, 1 / sum(self.sizes)) for size in self.sizes]
+            return parts, np.divide(self.sizes, sum(self.sizes))
+        seeds = seeds_of(teleport, "teleport")
+        shares = np.divide(seeds.weights, max(seeds.weights))
+        names = map(self._label, seeds.targets)
+        wanted = dict(zip(names, (shares / math.fsum(shares)).tolist(), strict=True))
+        found = [delayed(_look_up, nout=2)(labels, wanted) for labels in self.labels]
+        parts = self.cluster.client.compute([part for part, _ in found])
+        known = self.cluster.gather([names for _, names in found])
+        if unknown := list(set(wanted).difference(*known)):
+            raise InputError(f"teleport: unknown state {listed(unknown)}")
+        return parts, np.array([sum(map(wanted.__getitem__, names)) for names in known], float)
+
+    def _label(self, name: Any) -> Any:
+        """The command line gives an integer label as text."""
+        is_number = (
+            self.has_integers and isinstance(name, str) and re.fullmatch(PLAIN_INTEGER, name)
+        )
+        return int(name) if is_number else plain(name)
+
+
+def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None) -> Graph:
+    """The input is read twice: once to choose the ranges, and once to deal the edges to them."""
+    room = max(cluster.memory_per_task - _RESERVED, 1e8)
+    if hasattr(edges, "to_delayed"):
+        readers = [delayed(read_frame)(frame, options) for frame in edges.to_delayed()]
+        names = ["a partition"] * len(readers)
+    else:
+        most = int(min(room / 2 / _PEAK_BYTES_PER_EDGE, 2**22))
+        cuts = cluster.gather([delayed(cut)(path, options, most) for path in find_files(edges)])
+        require_same_columns(pieces := [piece for each in cuts for piece in each])
+        readers, names = (
+            [delayed(read_piece)(piece) for piece in pieces],
+            [piece.path for piece in pieces],
+        )
+    found = cluster.gather([delayed(_survey)(reader) for reader in readers])
+    if not (surveys := [survey for survey in found if survey is not None]):
+        raise InputError("the input holds no edges")
+    first, n_edges = surveys[0].edges, sum(survey.n_edges for survey in surveys)
+    for name, survey in zip(names, found, strict=True):
+        if survey is not None and survey.edges.is_weighted != first.is_weighted:
+            raise InputError(
+                f"the columns differ: only one of {names[0]} and {name} has weights; "
+                "pass weight=None"
+            )
+    if all(survey.edges.may_be_undirected for survey in surveys):
+        require_direction_stated(n_edges, InputError)
+    if partitions is None:
+        cost = _PEAK_BYTES_PER_EDGE + 6 * max(survey.label_bytes for survey in surveys)
+        partitions = max(
+            cluster.size, math.ceil(n_edges / min(room / cost, _MOST_EDGES_PER_PARTITION))
+        )
+    if whole_number("partitions", partitions, least=1) > MOST_PARTITIONS:
+        raise InputError(
+            f"{partitions:,} partitions are over the limit of {MOST_PARTITIONS:,}; "
+            "give each worker thread more memory"
+        )
+    bounds = _bounds(surveys, partitions)
+    merges = all(survey.edges.mirrors_merge for survey in surveys)
+    built = _shuffle(readers, bounds, merges)
+    held = cluster.client.compute([part for pair in built for part in pair])
+    sizes, arcs = zip(*cluster.gather([delayed(_size)(block) for block in held[::2]]), strict=True)
+    return Graph(
+        cluster,
+        held[::2],
+        held[1::2],
+        list(sizes),
+        sum(arcs),
+        bounds.dtype.is_integer(),
+        first.notes,
+    )
+
+
+def _shuffle(readers: list[Any], bounds: pl.Series, mirrors_merge: bool) -> list[Any]:
+    count, shared = len(bounds) + 1, delayed(bounds, traverse=False)
+    dealt = [list(delayed(blocks.deal, nout=count)(reader, shared)) for reader in readers]
+    tables = [delayed(blocks.join)(list(parts), shared) for parts in zip(*dealt, strict=True)]
+    mentioned = [list(delayed(blocks.mentions, nout=count)(table, shared)) for table in tables]
+    return [
+        delayed(blocks.build, nout=2)(
+            number, tables[number], mentioned[number], list(inbox), mirrors_merge
+        )
+        for number, inbox in enumerate(zip(*mentioned, strict=True))
+    ]
+
+
+def _survey(edges: Edges | None) -> _Survey | None:
+    if edges is None:
+        return None
+    rows = edges.table[
+        np.linspace(0, len(edges.table) - 1, min(_SAMPLED, len(edges.table))).astype(int)
+    ]
+    # Targets count a little, so that a range of dead ends is not all one partition's.
+    is_undirected = "directed" in rows.columns
+    sample = pl.concat([rows["source"], rows["target"].gather_every(1 if is_undirected else 5)])
+    label_bytes = (
+        0 if sample.dtype.is_integer() else 16 + float(sample.str.len_bytes().sum()) / len(sample)
+    )
+    size = len(edges.table) * (1 + is_undirected)
+    return _Survey(
+        size,
+        label_bytes,
+        pl.Series(sample.to_list(), dtype=sample.dtype),
+        replace(edges, table=pl.DataFrame()),
+    )
+
+
+def _bounds(surveys: list[_Survey], partitions: int) -> pl.Series:
+    """The first label of each partition but the first. If any label is text, all are."""
+    samples = (
+        pl.DataFrame({"label": each.sample, "edges": each.n_edges / len(each.sample)})
+        for each in surveys
+    )
+    sample = pl.concat(samples, how="vertical_relaxed").sort("label")
+    totals = sample["edges"].cum_sum().to_numpy()
+    chosen = sample["label"].gather(
+        totals.searchsorted(totals[-1] * np.arange(1, partitions) / partitions)
+    )
+    return chosen.filter(chosen > sample["label"][0]).unique().sort()
+
+
+def _size(block: blocks.Block) -> tuple[int, int]:
+    return len(block.degrees), len(block.targets)
+
+
+def _look_up(labels: pl.Series, wanted: Mapping[Any, float]) -> tuple[Floats, list[Any]]:
+    kind = int if labels.dtype.is_integer() else str
+    names = [
+        name
+        for name in wanted
+        if type(name) is kind and (type(name) is not int or abs(name) < 2**63)
+    ]
+    places = labels.cast(pl.Int64 if kind is int else pl.String).is_in(names).arg_true()
+    known, jump = labels.gather(places).to_list(), np.zeros(len(labels))
+    jump[places.to_numpy()] = [wanted[name] for name in known]
+    return jump, known
