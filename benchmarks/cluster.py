@@ -18,15 +18,15 @@ STATES_PER_FILE = 250_000
 
 
 def generate(folder, files):
-    """Copies of one web-like graph, whose links between sites go to a random copy."""
+    """Copies of one web-like graph, whose links between sites go to any page at all."""
     arcs = graphs.web(STATES_PER_FILE).tocoo()
     table = pl.DataFrame({"source": arcs.row, "target": arcs.col}).cast(pl.Int64).with_row_index()
     is_far = (pl.col("source") - pl.col("target")).abs() > 20_000
     for copy in range(files):
-        far = (pl.col("index").hash(copy) % files).cast(pl.Int64)
-        table.select(
-            pl.col("source") + copy * STATES_PER_FILE,
-            pl.col("target") + pl.when(is_far).then(far).otherwise(copy) * STATES_PER_FILE,
+        anywhere = (pl.col("index").hash(copy) % (files * STATES_PER_FILE)).cast(pl.Int64)
+        near = pl.col("source", "target") + copy * STATES_PER_FILE
+        table.with_columns(near, is_far=is_far).select(
+            "source", target=pl.when("is_far").then(anywhere).otherwise("target")
         ).write_parquet(folder / f"{copy:04}.parquet")
 
 
@@ -40,7 +40,7 @@ def watch(peaks, done):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=44, help="of about 2.3M edges each")
-    parser.add_argument("--memory", default="900MB", help="for each of two workers")
+    parser.add_argument("--memory", default="700MB", help="for each of two workers")
     parser.add_argument("--walk", action="store_true", help="by walking too")
     parser.add_argument("--alone", action="store_true", help="also in one process, and compare")
     settings = parser.parse_args()

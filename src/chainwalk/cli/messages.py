@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import AbstractContextManager
+from functools import cache
 
 import click
 
@@ -67,8 +68,16 @@ def shows_progress() -> bool:
     return sys.stderr.isatty()
 
 
+@cache
+def _explain_wait() -> None:
+    print("Compiling for this machine, which takes some seconds, once.", file=sys.stderr)
+
+
 def working(title: str) -> AbstractContextManager[object]:
     """Show on a terminal that work of unknown length is going on."""
+    from chainwalk.core.compiling import before_compiling
     from chainwalk.core.threads import Crew
 
+    if shows_progress() and _explain_wait.cache_info().currsize == 0:
+        before_compiling[:] = [_explain_wait]
     return Crew(progress=shows_progress(), title=title)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from dask.sizeof import sizeof
 
 from chainwalk.cluster.pieces import Edges
 from chainwalk.core.arcs import Arcs
@@ -17,6 +18,9 @@ from chainwalk.core.arrays import Floats, Indices, Integers, offsets_of
 from chainwalk.core.chain import Chain
 from chainwalk.core.states import States
 from chainwalk.core.weights import arcs_from_edges
+
+# Dask spills to disk by the sizes that it knows.
+sizeof.register((pl.DataFrame, pl.Series), lambda held: int(held.estimated_size()))
 
 
 class Block(NamedTuple):

@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 import distributed
 
+from chainwalk.cluster.plan import Plan
 from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import ChainwalkError, InputError
 from chainwalk.core.threads import available_cores, awaited
@@ -44,10 +45,14 @@ class Cluster:
             ((each["memory_limit"] or 2**33) / each["nthreads"] for each in workers), default=2**30
         )
 
-    def gather(self, tasks: Sequence[Any]) -> list[Any]:
-        """The results of some delayed tasks, or of futures."""
+    def map(self, function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
+        """A future for the function of each row of arguments. The shortest column ends them."""
+        plan = Plan(self.client)
+        return plan.start([plan.call(function, *row) for row in zip(*columns, strict=False)])
+
+    def gather(self, futures: Sequence[Any]) -> list[Any]:
         try:
-            return list(self.client.gather(self.client.compute(list(tasks))))
+            return list(self.client.gather(list(futures)))
         except distributed.KilledWorker:
             raise ChainwalkError(
                 "one task has killed several workers, most likely for want of memory; "
@@ -135,5 +140,6 @@ def _local(workers: int, memory_limit: str | float) -> Any:
         scheduler_kwargs={"dashboard_address": f"{loopback}:0", "dashboard": False},
         worker_dashboard_address=None,
         silence_logs=logging.CRITICAL,
-        env={"POLARS_MAX_THREADS": "1"},
+        # polars would keep freed memory for a while, which counts against a worker's limit.
+        env={"POLARS_MAX_THREADS": "1", "_RJEM_MALLOC_CONF": "dirty_decay_ms:0,muzzy_decay_ms:0"},
     )

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from dask import delayed
 
 from chainwalk.cluster.graph import Graph
+from chainwalk.cluster.plan import Plan
 from chainwalk.core.errors import InputError
 from chainwalk.io.atomic import replacing
 
@@ -34,29 +34,21 @@ class Exchange:
     def run(self, step: Callable[..., Turn], own: Sequence[Any], *shared: Any) -> Any:
         """Call ``step(block, kept, parcels, own[p], *shared)``, and give the numbers as rows."""
         self.rounds += 1
-        folder = (
-            self._scratch / f"round-{self.rounds}"
-            if self.rounds % ROUNDS_PER_CHECKPOINT == 0
-            else None
-        )
-        tasks = []
+        cluster, folder = self.graph.cluster, self._scratch / f"round-{self.rounds}"
+        is_saved, width = self.rounds % ROUNDS_PER_CHECKPOINT == 0, self._count + 2
+        paths = [folder / f"{number}.npz" if is_saved else None for number in range(self._count)]
+        plan, turns = Plan(cluster.client), []
         for number, inbox in enumerate(zip(*self._sent, strict=True)):
             given = self.graph.blocks[number], self.kept[number], list(inbox), own[number], *shared
-            path = folder and folder / f"{number}.npz"
-            tasks.append(delayed(_take_turn, nout=self._count + 2)(step, path, *given))
-        if folder is not None:
-            self.graph.cluster.gather([task[0] for task in tasks])
-            tasks = [
-                delayed(_load, nout=self._count + 2)(folder / f"{number}.npz")
-                for number in range(self._count)
-            ]
-        futures = self.graph.cluster.client.compute([part for task in tasks for part in task])
-        turns = [
-            futures[first : first + self._count + 2]
-            for first in range(0, len(futures), self._count + 2)
-        ]
-        self.kept, self._sent = [turn[1] for turn in turns], [turn[2:] for turn in turns]
-        numbers = np.array(self.graph.cluster.gather([turn[0] for turn in turns]))
+            turns.append(plan.call(_take_turn, step, paths[number], *given))
+        if is_saved:
+            cluster.gather(plan.start(turns))
+            plan = Plan(cluster.client)
+            turns = [plan.call(_load, path) for path in paths]
+        futures = plan.start([part for turn in turns for part in plan.parts(turn, width)])
+        self.kept = futures[1::width]
+        self._sent = [futures[at + 2 : at + width] for at in range(0, len(futures), width)]
+        numbers = np.array(cluster.gather(futures[::width]))
         self.bytes_moved += int(numbers[:, -1].sum())
         # The checkpoint before this one may still be behind a result that the caller holds.
         shutil.rmtree(
@@ -76,7 +68,7 @@ def _take_turn(step: Callable[..., Turn], path: Path | None, block: Any, *given:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
         with replacing(path) as stream:
             np.savez(stream, *turn)
-    return turn
+    return turn if path is None else []
 
 
 def _load(path: Path) -> list[Any]:

@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from dask import delayed
 
 from chainwalk.cluster import blocks
 from chainwalk.cluster.connection import Cluster
@@ -20,6 +22,7 @@ from chainwalk.cluster.pieces import (
     read_piece,
     require_same_columns,
 )
+from chainwalk.cluster.plan import Plan
 from chainwalk.core.arrays import Floats
 from chainwalk.core.checks import whole_number
 from chainwalk.core.distributions import Distribution
@@ -60,15 +63,15 @@ class Graph:
     def jumps(self, teleport: Distribution) -> tuple[list[Any], Floats]:
         """A future for each partition's part of the teleport distribution, and their totals."""
         if teleport is None:
-            parts = [delayed(np.full)(size, 1 / sum(self.sizes)) for size in self.sizes]
+            parts = self.cluster.map(np.full, self.sizes, repeat(1 / sum(self.sizes)))
             return parts, np.divide(self.sizes, sum(self.sizes))
         seeds = seeds_of(teleport, "teleport")
         shares = np.divide(seeds.weights, max(seeds.weights))
         names = map(self._label, seeds.targets)
         wanted = dict(zip(names, (shares / math.fsum(shares)).tolist(), strict=True))
-        found = [delayed(_look_up, nout=2)(labels, wanted) for labels in self.labels]
-        parts = self.cluster.client.compute([part for part, _ in found])
-        known = self.cluster.gather([names for _, names in found])
+        found = self.cluster.map(_look_up, self.labels, repeat(wanted))
+        parts = self.cluster.map(getitem, found, repeat(0))
+        known = self.cluster.gather(self.cluster.map(getitem, found, repeat(1)))
         if unknown := list(set(wanted).difference(*known)):
             raise InputError(f"teleport: unknown state {listed(unknown)}")
         return parts, np.array([sum(map(wanted.__getitem__, names)) for names in known], float)
@@ -84,18 +87,19 @@ class Graph:
 def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None) -> Graph:
     """The input is read twice: once to choose the ranges, and once to deal the edges to them."""
     room = max(cluster.memory_per_task - _RESERVED, 1e8)
+    read: Callable[[Any], Edges | None]
     if hasattr(edges, "to_delayed"):
-        readers = [delayed(read_frame)(frame, options) for frame in edges.to_delayed()]
-        names = ["a partition"] * len(readers)
-    else:
-        most = int(min(room / 2 / _PEAK_BYTES_PER_EDGE, 2**22))
-        cuts = cluster.gather([delayed(cut)(path, options, most) for path in find_files(edges)])
-        require_same_columns(pieces := [piece for each in cuts for piece in each])
-        readers, names = (
-            [delayed(read_piece)(piece) for piece in pieces],
-            [piece.path for piece in pieces],
+        read, pieces = (
+            partial(read_frame, options=options),
+            cluster.client.compute(edges.to_delayed()),
         )
-    found = cluster.gather([delayed(_survey)(reader) for reader in readers])
+        names = ["a partition"] * len(pieces)
+    else:
+        most = int(min(room / _PEAK_BYTES_PER_EDGE, 2**22))
+        cuts = cluster.gather(cluster.map(cut, find_files(edges), repeat(options), repeat(most)))
+        require_same_columns(pieces := [piece for each in cuts for piece in each])
+        read, names = read_piece, [piece.path for piece in pieces]
+    found = cluster.gather(cluster.map(_survey, repeat(read), pieces))
     if not (surveys := [survey for survey in found if survey is not None]):
         raise InputError("the input holds no edges")
     first, n_edges = surveys[0].edges, sum(survey.n_edges for survey in surveys)
@@ -119,9 +123,8 @@ def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None)
         )
     bounds = _bounds(surveys, partitions)
     merges = all(survey.edges.mirrors_merge for survey in surveys)
-    built = _shuffle(readers, bounds, merges)
-    held = cluster.client.compute([part for pair in built for part in pair])
-    sizes, arcs = zip(*cluster.gather([delayed(_size)(block) for block in held[::2]]), strict=True)
+    held = _shuffle(Plan(cluster.client), read, pieces, bounds, merges)
+    sizes, arcs = zip(*cluster.gather(cluster.map(_size, held[::2])), strict=True)
     return Graph(
         cluster,
         held[::2],
@@ -133,21 +136,26 @@ def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None)
     )
 
 
-def _shuffle(readers: list[Any], bounds: pl.Series, mirrors_merge: bool) -> list[Any]:
-    count, shared = len(bounds) + 1, delayed(bounds, traverse=False)
-    dealt = [list(delayed(blocks.deal, nout=count)(reader, shared)) for reader in readers]
-    tables = [delayed(blocks.join)(list(parts), shared) for parts in zip(*dealt, strict=True)]
-    mentioned = [list(delayed(blocks.mentions, nout=count)(table, shared)) for table in tables]
-    return [
-        delayed(blocks.build, nout=2)(
-            number, tables[number], mentioned[number], list(inbox), mirrors_merge
-        )
-        for number, inbox in enumerate(zip(*mentioned, strict=True))
-    ]
+def _shuffle(
+    plan: Plan, read: Any, pieces: list[Any], bounds: pl.Series, merges: bool
+) -> list[Any]:
+    """Futures for each partition's block and its labels, in turn."""
+    count, held = len(bounds) + 1, []
+    dealt = [plan.parts(plan.call(_deal, read, piece, bounds), count) for piece in pieces]
+    tables = [plan.call(blocks.join, list(parts), bounds) for parts in zip(*dealt, strict=True)]
+    mentioned = [plan.parts(plan.call(blocks.mentions, table, bounds), count) for table in tables]
+    for number, inbox in enumerate(zip(*mentioned, strict=True)):
+        given = number, tables[number], mentioned[number], list(inbox), merges
+        held += plan.parts(plan.call(blocks.build, *given), 2)
+    return plan.start(held)
 
 
-def _survey(edges: Edges | None) -> _Survey | None:
-    if edges is None:
+def _deal(read: Callable[[Any], Edges | None], piece: Any, bounds: pl.Series) -> list[Any]:
+    return blocks.deal(read(piece), bounds)
+
+
+def _survey(read: Callable[[Any], Edges | None], piece: Any) -> _Survey | None:
+    if (edges := read(piece)) is None:
         return None
     rows = edges.table[
         np.linspace(0, len(edges.table) - 1, min(_SAMPLED, len(edges.table))).astype(int)

@@ -3,11 +3,11 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from dask import delayed
 
 from chainwalk.cluster.exchange import Exchange
 from chainwalk.core.results import largest_first
@@ -51,14 +51,12 @@ def collect(
     method: str,
     error_bound: float | None,
 ) -> Ranking:
-    """`columns` has a task for each partition that gives its scores by name."""
+    """`columns` has a future for each partition's scores, by name."""
     graph, paths = (
         exchange.graph,
         (folder and folder / f"ranks-{at:05}.parquet" for at in range(len(columns))),
     )
-    tasks = [
-        delayed(_finish)(*each, top) for each in zip(graph.labels, columns, paths, strict=True)
-    ]
+    tasks = graph.cluster.map(_finish, graph.labels, columns, paths, repeat(top))
     leaders = pl.concat(graph.cluster.gather(tasks)).sort(
         "score", descending=True, maintain_order=True
     )

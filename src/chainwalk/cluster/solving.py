@@ -5,10 +5,10 @@ proves a bound; each partition then corrects its ranks by solving with its own a
 """
 
 import math
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from dask import delayed
 
 from chainwalk.cluster.blocks import Block
 from chainwalk.cluster.exchange import Turn
@@ -84,7 +84,7 @@ def pagerank(
                 mass
                 and (bound := error_bound(np.array([residual / mass, rounding]), damping)) <= tol
             ):
-                columns = [delayed(_scores)(each, mass) for each in ranks]
+                columns = exchange.graph.cluster.map(_scores, ranks, repeat(mass))
                 return collect(
                     exchange, columns, folder, top, "block iteration on a cluster", bound
                 )

@@ -4,10 +4,10 @@ Walkers run in their partition until they end or step out of it. What moves is h
 onto each state. The 16 independent rounds of the single machine's surfer travel together.
 """
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from dask import delayed
 
 from chainwalk.cluster.blocks import Block
 from chainwalk.cluster.exchange import Turn
@@ -53,12 +53,14 @@ def pagerank_by_walking(
         # As on one machine, each round's starts are spread evenly over the whole distribution.
         before = np.append(0, totals.cumsum()) / totals.cumsum()[-1]
         marks = before[:, None] * sizes + generator.random(ROUNDS)
-        starts = [(jump, marks[at], marks[at + 1]) for at, jump in enumerate(jumps)]
+        starts = [[jump, marks[at], marks[at + 1]] for at, jump in enumerate(jumps)]
         while exchange.run(_walk, starts, damping, int(draw_key(generator))).any():
             crew.report(1)
         exchange.run(_step_exactly, jumps, damping, sizes)
         masses = exchange.run(_add_up, jumps).sum(axis=0)
-        columns = [delayed(_scores)(kept, masses, sizes.sum()) for kept in exchange.kept]
+        columns = exchange.graph.cluster.map(
+            _scores, exchange.kept, repeat(masses), repeat(sizes.sum())
+        )
         return collect(exchange, columns, folder, top, "random surfing on a cluster", None)
 
 

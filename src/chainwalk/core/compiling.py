@@ -5,7 +5,7 @@ used, because it kills processes that fork or that call it from two threads.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
@@ -18,6 +18,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # signed indices for wrapping around, so kernels say which they mean.
 signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
+
+
+# Each is called, and then dropped, when a kernel is not on disk and has to be compiled.
+before_compiling: list[Callable[[], None]] = []
+
+
+@cache
+def _watch_compiler() -> None:
+    from numba.core import event
+
+    def on_start(listener: Any, started: Any) -> None:
+        while before_compiling:
+            before_compiling.pop()()
+
+    methods = {"on_start": on_start, "on_end": lambda *details: None}
+    event.register("numba:compile", type("Watcher", (event.Listener,), methods)())
 
 
 class _Deferred:
@@ -49,6 +65,7 @@ def _compile(function: Function, **options: Any) -> Function:
     def build() -> Any:
         import numba
 
+        _watch_compiler()
         try:
             return numba.njit(function, cache=True, **options)
         except RuntimeError:  # No folder is writable: compile in each process instead.
