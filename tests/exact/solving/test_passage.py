@@ -25,18 +25,29 @@ def linked(parts, links):
     return cw.Chain.from_adjacency(weights)
 
 
+def lattice(*sides, periodic=False, one_way=False):
+    graph = nx.DiGraph(nx.grid_graph(sides, periodic))
+    if one_way:
+        graph.remove_edges_from([(a, b) for a, b in graph.edges if (b[0] - a[0]) % sides[0] > 1])
+    weights = nx.to_scipy_sparse_array(graph, dtype=float)
+    weights.data = np.random.default_rng(0).lognormal(size=weights.nnz)
+    return cw.Chain.from_adjacency(weights)
+
+
 @pytest.mark.parametrize(
     "chain",
     [
         tangle(1_500, degree=3),
         tangle(300, degree=200),
-        cw.as_chain(nx.grid_2d_graph(35, 35)),
+        lattice(50, 50),
+        lattice(14, 14, 14),
+        lattice(50, 50, periodic=True, one_way=True),
         linked(
             [tangle(40, seed=s) for s in range(30)],
             [(40 * s + 1, 40 * s - 3, 1) for s in range(1, 30)],
         ),
     ],
-    ids=["sparse", "dense", "grid", "many components"],
+    ids=["sparse", "dense", "grid", "cube", "one-way torus", "many components"],
 )
 def test_elimination_matches_lapack_on_well_conditioned_chains(chain):
     matrix, n = chain.matrix.toarray(), chain.n_states
@@ -57,6 +68,26 @@ def test_a_dense_core_whose_products_underflow():
     result = cw.stationary(cw.Chain.from_adjacency(rates))
     assert result.method == "elimination"
     assert_close(result, boltzmann / boltzmann.sum())
+
+
+@pytest.mark.parametrize("depth", [1, 600])
+def test_a_mesh_with_a_deep_well_and_a_circulation(depth):
+    side = 120
+    cells = np.arange(side**2).reshape(side, side)
+    rates = scipy.sparse.coo_array(
+        nx.to_scipy_sparse_array(nx.grid_2d_graph(side, side), dtype=float)
+    )
+    energy = depth * (np.cos(cells // side / 9) + 1).ravel() / 2
+    rates.data = np.exp(-np.maximum(energy[rates.col] - energy[rates.row], 0))
+    # Each row of the lattice has one energy, so a current around it changes nothing.
+    rates += scipy.sparse.coo_array(
+        (np.ones(side**2), (cells.ravel(), np.roll(cells, 1, 1).ravel()))
+    )
+    chain = cw.Chain.from_adjacency(rates + scipy.sparse.diags_array(6 - rates.sum(axis=1)))
+    # This much effort is too little for rounds alone.
+    with only(Effort(dense_states=2_000, extra_arcs=5e5, work=0, restarts=0)):
+        result = cw.stationary(chain)
+    assert_close(result, np.exp(-energy) / np.exp(-energy).sum())
 
 
 @pytest.mark.parametrize("tol", [1e-3, 1e-10])

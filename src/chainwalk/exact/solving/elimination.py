@@ -1,8 +1,8 @@
-"""Decide how to eliminate: sparse rounds while they pay, then a dense core or a tangle.
+"""Decide how to eliminate: sparse rounds while they pay, then dense tables or a tangle.
 
 Each strongly connected component is eliminated apart from the rest, so arcs between components
-cause no fill. Web and road graphs collapse to a core of a few thousand states. In an expander
-the arcs multiply instead, and what is left is handed to iteration.
+cause no fill. Web and road graphs collapse to a core of a few thousand states. A mesh is
+dissected. In an expander the arcs multiply, and what is left is handed to iteration.
 """
 
 from collections.abc import Iterator
@@ -13,14 +13,17 @@ import numpy as np
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Flags, Indices, Integers
 from chainwalk.core.checks import available_memory
-from chainwalk.exact.solving.dense import eliminate_dense
+from chainwalk.exact.solving.dissection import Front, dissect
 from chainwalk.exact.solving.effort import Effort
 from chainwalk.exact.solving.factors import Factors
+from chainwalk.exact.solving.fronts import eliminate_fronts
 from chainwalk.exact.solving.rounds import Remainder, Round, Step, remainder_of
 from chainwalk.exact.solving.tangles import Tangle
 from chainwalk.structure.components import group_by, label_components
 
 _OWN_BATCH = 1_000  # Smaller components share their rounds.
+_MESH_WORK = 40  # Times the states squared. A cubic lattice needs less; an expander far more.
+_MESH_LINKS = 6  # Made in tables, this many links cost as much as one arc of fill in rounds.
 _BYTES_PER_LINK = 48  # A link, its copy when the steps are joined, and its place in the table.
 
 
@@ -57,6 +60,7 @@ class _Plan:
         """Eliminate in rounds until a dense finish is quicker, or fill is out of hand."""
         most_arcs = len(graph.targets) + self._effort.extra_arcs
         work_left = self._effort.work + 100 * len(graph.targets)
+        may_be_mesh = True
         while len(graph.states):
             sizes, choice = np.diff(self._bounds(graph)), Round(graph)
             excess = int(sizes.max()) - self._effort.dense_states
@@ -65,23 +69,36 @@ class _Plan:
                 break
             if len(graph.targets) + work > self._links_left:
                 break
-            arcs_before = len(graph.targets)
-            step, graph = choice.eliminate()
+            step, rest = choice.eliminate()
+            added = len(rest.targets) - len(graph.targets)
+            # Try once, when fill sets in: later rounds would thicken the cuts.
+            if may_be_mesh and added > 0 and sizes[0] >= _OWN_BATCH:
+                if self._eliminate_mesh(graph):
+                    return _rows(graph, 0, 0)
+                may_be_mesh = False
+            graph = rest
             self._keep(step)
             work_left -= work
             # Fill per pivot only grows, so this is a low guess at the size of the core.
-            fill = (len(graph.targets) - arcs_before) / len(step.states)
+            fill = added / len(step.states)
             if excess > 0 and (len(graph.targets) + fill * excess > most_arcs or work_left < 0):
                 break
         return graph
 
     def finish(self, graph: Remainder) -> None:
         for first, last in pairwise(self._bounds(graph).tolist()):
-            core = _rows(graph, first, last)
-            if last - first <= self._effort.dense_states and (last - first) ** 2 < self._links_left:
-                self._keep(eliminate_dense(core))
+            core, size = _rows(graph, first, last), last - first
+            if size <= self._effort.dense_states and size**2 < self._links_left:
+                self._keep(eliminate_fronts(core, [Front(np.arange(size, dtype=np.uint32), size)]))
             else:
                 self.tangles.append(Tangle(core, self._effort.restarts))
+
+    def _eliminate_mesh(self, graph: Remainder) -> bool:
+        most_work = min(_MESH_WORK * len(graph.states) ** 2, self._effort.dense_states**3)
+        most_links = min(self._links_left / 2, _MESH_LINKS * self._effort.extra_arcs)
+        if fronts := dissect(graph, most_work, most_links):
+            self._keep(eliminate_fronts(graph, fronts))
+        return bool(fronts)
 
     def _keep(self, step: Step) -> None:
         self.steps.append(step)
