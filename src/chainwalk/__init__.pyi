@@ -24,6 +24,9 @@ from .core.results import StateVector as StateVector
 from .exact.absorption import Absorption as Absorption
 from .exact.absorption import absorption as absorption
 from .exact.conditioning import conditional as conditional
+from .exact.dependence import autocorrelation as autocorrelation
+from .exact.dependence import entropy_rate as entropy_rate
+from .exact.dependence import is_independent as is_independent
 from .exact.hitting import commute_time as commute_time
 from .exact.hitting import first_passage as first_passage
 from .exact.hitting import hitting_probability as hitting_probability
@@ -32,9 +35,6 @@ from .exact.hitting import return_time as return_time
 from .exact.kemeny import kemeny as kemeny
 from .exact.limits import limiting as limiting
 from .exact.limits import long_run as long_run
-from .exact.memory import autocorrelation as autocorrelation
-from .exact.memory import entropy_rate as entropy_rate
-from .exact.memory import is_independent as is_independent
 from .exact.mixing import distance_to_stationary as distance_to_stationary
 from .exact.mixing import mixing_time as mixing_time
 from .exact.propagation import history as history

@@ -11,8 +11,10 @@ import pytest
 
 import chainwalk as cw
 from chainwalk.cluster import exchange, graph, pieces
+from chainwalk.io.rankings import read_ranking
 
 from samples import MANUAL, tangle
+from samples import graph as graph_of
 
 # Dask leaves sockets of dead workers to the collector.
 pytestmark = pytest.mark.filterwarnings(
@@ -84,6 +86,48 @@ def test_a_text_file_in_pieces_reads_as_it_does_whole(cluster, tmp_path, head, m
     monkeypatch.setattr(graph, "cut", lambda *given: small)
     found = cw.cluster.pagerank(path, cluster=cluster, output=tmp_path / "out", partitions=3)
     assert_within_bound(found, tmp_path / "out", cw.pagerank(cw.read(path), tol=1e-13))
+
+
+def write_files(folder, texts):
+    folder.mkdir(exist_ok=True)
+    for number, text in enumerate(texts):
+        (folder / f"{number}.csv").write_text(text.replace(" / ", "\n") + "\n")
+    return folder
+
+
+def test_a_folder_is_its_visible_files_without_the_output(cluster, tmp_path):
+    folder = write_files(tmp_path / "in", ["from,to", "from,to / /a,/b / /b,x=1", "/b,/a / x=1,x"])
+    write_files(folder / "_temporary", ["x,y"])
+    exact = cw.pagerank(graph_of("/a>/b /b>x=1 /b>/a x=1>x"), tol=1e-13)
+    for _ in range(2):
+        found = cw.cluster.pagerank(folder, cluster=cluster, output=folder / "out")
+        assert_within_bound(found, folder / "out", exact)
+    assert read_ranking(str(folder / "out")).to_dict() == pytest.approx(exact.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("texts", "fault"),
+    [
+        (["# Undirected graph / 2,1 / 2,3", "3,4"], "undirected, and .*1.csv as directed"),
+        (["target,source / b,a", "d,c"], "columns differ"),
+        (["source,target,weight / 1,2,3", "user,item,count / 2,1,3"], "columns differ"),
+        (["from,to / b,#t / #t,c", "from,to / #t,a / c,a"], "begin with #"),
+        (["# Nodes: 4 Edges: 9 / 2,1", "3,1"], "cut short"),
+        (["Type,Source,Destination,Follow / Hyperlink,/a,/b,true"] * 2, "read whole"),
+        (["1,2,3 / 4,5,6 / 7,8,9"], "could be a matrix"),
+    ],
+)
+def test_files_that_would_not_make_one_table_are_refused(cluster, tmp_path, texts, fault):
+    with pytest.raises(cw.InputError, match=fault):
+        cw.cluster.pagerank(write_files(tmp_path, texts), cluster=cluster)
+
+
+def test_a_lone_matrix_is_read_as_one(cluster, tmp_path):
+    folder = write_files(tmp_path / "in", [".2,.6,.2 / .3,0,.7 / 0,.5,.5"])
+    found = cw.cluster.pagerank(folder, cluster=cluster, output=tmp_path / "out", top=2)
+    assert dict(found.top()) == pytest.approx(dict(cw.pagerank(cw.read(folder / "0.csv")).top(2)))
+    with pytest.raises(cw.InputError, match="top=3"):
+        found.top(3)
 
 
 def test_walking_is_seeded_and_its_intervals_cover(cluster, tmp_path):

@@ -102,3 +102,9 @@ def test_workbooks_and_parquet(tmp_path, suffix):
     path = tmp_path / f"diary.{suffix}"
     (frame.write_excel if suffix == "xlsx" else frame.write_parquet)(path)
     assert arcs(cw.fit(cw.read_sequences(path)).chain) == STEPS
+
+
+def test_a_comma_that_may_group_thousands_is_not_taken_for_a_decimal(tmp_path):
+    (path := tmp_path / "log.tsv").write_text("time\tstate\n900\ta\n1,500\tb\n2,100\tc\n")
+    with pytest.raises(cw.InputError, match=r"line 3.*decimals or thousands"):
+        cw.read_sequences(path)

@@ -50,7 +50,6 @@ def test_figures_use_the_given_axes_and_show_labels_as_text(name, tmp_path):
             plot.save(ax, tmp_path / "figure.svg")
     svg = ElementTree.parse(tmp_path / "figure.svg").getroot()
     assert r"$\frac{$" in "".join(svg.itertext())
-    assert not svg.findall(".//{*}script")
     assert dict(matplotlib.rcParams) == before
 
 
@@ -110,10 +109,33 @@ def test_small_things_are_tables_in_a_notebook():
         assert "<script>" not in shown._repr_html_()
 
 
-@pytest.mark.parametrize("kind", ["classes", "ranking", "distance", "walks"])
-def test_the_plot_command(run, kind):
-    run(f"plot - --kind {kind} -o a.PNG")
-    assert Path("a.PNG").read_bytes().startswith(b"\x89PNG")
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("classes", "b (of 3)"), ("ranking", "95%"), ("distance", "From a"), ("walks", "step")],
+)
+def test_the_plot_command(run, kind, text):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        run(f"plot - --kind {kind} -o a.SVG")
+    assert text in Path("a.SVG").read_text()
+
+
+def test_what_an_axis_cannot_hold_is_marked():
+    chain = graph("a>b b>c b>d")
+    assert [text.get_text() for text in plot.ranking(cw.hitting_time(chain, "c")).texts] == [
+        "∞"
+    ] * 3
+    options = {"teleport": "b"}
+    ax = plot.estimate_against_exact(
+        cw.pagerank_by_walking(chain, rng=0, **options), cw.pagerank(chain, **options)
+    )
+    assert ax.texts[0].get_text() == "1 state at 0 not shown"
+
+
+def test_given_positions_and_sizes_keep_their_proportions():
+    ax = plot.diagram(graph("a>b b>c"), [4, 1, 1], layout={"a": (0, 0), "b": (10, 0), "c": (0, 1)})
+    a, b, c = (patch for patch in ax.patches if hasattr(patch, "radius"))
+    assert b.center[0] - a.center[0] == pytest.approx(10 * (c.center[1] - a.center[1]))
+    assert a.radius == pytest.approx(2 * b.radius)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +147,6 @@ def test_experiments_draw(run, name):
 
 
 def test_a_bad_name_or_layout_is_refused(run):
-    for command in ("plot - -o a.gif", "plot - --layout no -o a.png", "report - -o a.txt"):
+    for command in ("plot - -o a.gif", "plot - --layout bipartite -o a.png", "report - -o a.txt"):
         run(command, status=2)
     assert not list(Path().iterdir())

@@ -43,6 +43,9 @@ class _Commands(click.Group):
 
 
 def _show_warning(message: Warning | str, *details: Any, **more_details: Any) -> None:
+    if str(message).startswith("Glyph "):  # matplotlib warns of each character.
+        warnings.filterwarnings("ignore", "Glyph ")
+        message = "no font has some of the labels' characters; install one such as Noto Sans CJK"
     note(f"Warning: {in_command_terms(str(message))}")
 
 

@@ -45,12 +45,11 @@ def _command(name: str) -> Callable[[Run], click.Command]:
 
 def _on_graph(run: Run) -> Run:
     @functools.wraps(run)
-    def with_chain(file: str, **given: Any) -> cw.experiments.Experiment:
-        chain = options.read_graph(file, **{name: given.pop(name) for name in options.READING})
+    def watched(**given: Any) -> cw.experiments.Experiment:
         with working("Experimenting"):
-            return run(chain, **given)
+            return run(**given)
 
-    return options.reading_options(with_chain)
+    return options.reads_graph(watched)
 
 
 def _write(result: cw.experiments.Experiment, output: Output, table: str | None) -> None:

@@ -34,7 +34,7 @@ _COMMAND_TERMS = {
     r"largest_class": "--largest-class",
     r"fill_dead_ends": "--fill-dead-ends",
     r"pagerank": "`chainwalk rank`",
-    r"stationary_distributions": "--all",
+    r"stationary_distributions": "`chainwalk stationary --all`",
     r"long_run": "`chainwalk stationary --start`",
     r"stationary(?= for)": "--method=exact",
 }

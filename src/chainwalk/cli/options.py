@@ -75,16 +75,20 @@ def read_graph(
     file: str, largest_class: bool, fill_dead_ends: str | None, **given: Any
 ) -> cw.Chain:
     """The chain that the reading options describe."""
-    reading = {name: value for name, value in given.items() if value is not None}
-    if reading.get("weight", "").lower() == "none":
-        reading["weight"] = None
     with working("Reading") if file != "-" else nullcontext():
-        chain = cw.read(file, **reading)
+        chain = cw.read(file, **reading_arguments(given))
     if chain.notes:
         note(f"{'standard input' if file == '-' else file}: {'; '.join(chain.notes)}")
     if fill_dead_ends is not None:
         chain = cw.fill_dead_ends(chain, to=distribution(chain, [fill_dead_ends]))
     return cw.largest_class(chain) if largest_class else chain
+
+
+def reading_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    arguments = {name: value for name, value in given.items() if value is not None}
+    if arguments.get("weight", "").lower() == "none":
+        arguments["weight"] = None
+    return arguments
 
 
 def table_options(command: Decorated) -> Decorated:
@@ -95,13 +99,13 @@ def reading_options(command: Decorated) -> Decorated:
     return _with_options(command, _READING)
 
 
-def reads_graph(command: Command) -> Command:
+def reads_graph(command: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command the reading options, and call it with the `chain` that they describe."""
 
     @functools.wraps(command)
-    def with_chain(file: str, **given: Any) -> None:
+    def with_chain(file: str, **given: Any) -> Any:
         chain = read_graph(file, **{name: given.pop(name) for name in READING})
-        command(chain=chain, **given)
+        return command(chain=chain, **given)
 
     return reading_options(with_chain)
 

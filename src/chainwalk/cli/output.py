@@ -105,7 +105,7 @@ class Output:
     ) -> None:
         """The states with the largest values, which go under `heading`."""
         from chainwalk.core.results import Estimate, largest_first
-        from chainwalk.ranking.places import place_intervals
+        from chainwalk.ranking.place_intervals import place_intervals
 
         rows = largest_first(result.values, self.rows_for(top, len(result)))
         numbers = {heading: result.values}

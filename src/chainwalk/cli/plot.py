@@ -14,11 +14,12 @@ from chainwalk.core.extras import import_extra
 from chainwalk.core.paths import user_path
 
 _KINDS = ["diagram", "classes", "matrix", "ranking", "degree", "history", "distance", "walks"]
+_USED_BY = {"top": ["diagram", "classes", "ranking"], "layout": ["diagram"], "start": _KINDS[-3:]}
 
 
 def prepare_figure(path: str | None = None) -> None:
     """Refuse a bad name before any work, and never open a window."""
-    from chainwalk.plot.style import figure_format
+    from chainwalk.plot.saving import figure_format
 
     import_extra("matplotlib", "plot").use("agg")
     if path is not None:
@@ -30,9 +31,11 @@ def prepare_figure(path: str | None = None) -> None:
 @options.reading_options
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
 @click.option("--kind", type=click.Choice(_KINDS), default="diagram", show_default=True)
-@click.option("--top", type=options.COUNT, help="How many states or classes to show.")
+@click.option("--top", type=click.IntRange(1), help="How many states or classes to show.")
 @click.option("--layout", metavar="NAME", help="One of igraph's, such as kk, fr or circle.")
-@click.option("--start", multiple=True, metavar="STATES", help="For history, distance and walks.")
+@click.option(
+    "--start", multiple=True, metavar="STATES", help="Where to begin.  [default: the first]"
+)
 @click.option("--steps", type=options.COUNT, default=30, show_default=True)
 @options.seed_option
 def plot(
@@ -46,9 +49,12 @@ def plot(
     **reading: Any,
 ) -> None:
     """Draw a graph's diagram, or another figure of it."""
+    for name, value in {"top": top, "layout": layout, "start": start}.items():
+        if value and kind not in _USED_BY[name]:
+            raise Refusal(f"--{name} is for these kinds alone: {', '.join(_USED_BY[name])}")
     prepare_figure(output)
     chain = options.read_graph(**reading)
-    first = options.distribution(chain, start)
+    first = options.distribution(chain, start) or {chain.states[0]: 1.0}
     figures: dict[str, Callable[[], Any]] = {
         "diagram": lambda: cw.plot.diagram(chain, cw.pagerank(chain), layout=layout, top=top or 30),
         "classes": lambda: cw.plot.class_diagram(chain, top=top or 20),

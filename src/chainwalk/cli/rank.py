@@ -20,7 +20,11 @@ from chainwalk.cli.output import Output
 @options.damping_option
 @click.option("--teleport", multiple=True, metavar="STATES", help="Jump to a, a,b or a=2,b=1.")
 @options.tol_option
-@click.option("--walks", type=options.COUNT, help="How many walks in all.  [default: 16 a state]")
+@click.option(
+    "--walks",
+    type=options.COUNT,
+    help="How many walks in all.  [default: 16 a state, and at least 100,000]",
+)
 @options.top_option
 @options.seed_option
 @click.option(

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import ssl
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -100,10 +101,8 @@ def connect(
                 distributed.Client(target, timeout=_PATIENCE, set_as_default=False)
             )
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            cause = "no answer" if isinstance(error, OSError) else without_credentials(str(error))
             raise InputError(
-                f"cannot reach a Dask scheduler at {without_credentials(address)} ({cause}); "
-                "start one with `dask scheduler`, or use 'local'"
+                f"cannot reach a Dask scheduler at {without_credentials(address)}: {_cause(error)}"
             ) from None
         try:
             client.wait_for_workers(1, timeout=3 * _PATIENCE)
@@ -120,6 +119,20 @@ def using(cluster: Any) -> Iterator[Cluster]:
             yield opened
     else:
         yield cluster if isinstance(cluster, Cluster) else Cluster(cluster)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "a file named in Dask's TLS settings does not exist"
+    if isinstance(error, TypeError) and "ssl_context" in str(error):
+        return "TLS needs Dask's setting distributed.comm.tls.ca-file, and a client certificate"
+    if (
+        isinstance(error, OSError)
+        and not isinstance(error, ssl.SSLError)
+        and "SSL" not in str(error)
+    ):
+        return "no answer; start one with `dask scheduler`, write tls:// for TLS, or use 'local'"
+    return without_credentials(str(error))
 
 
 async def _greet(address: str) -> None:

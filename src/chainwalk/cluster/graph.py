@@ -1,7 +1,6 @@
 """Number and partition a graph on the workers. The client sees only a sample of its labels."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,14 +12,14 @@ import numpy as np
 import polars as pl
 
 from chainwalk.cluster import blocks
+from chainwalk.cluster.agreement import Reading, agreed_notes
 from chainwalk.cluster.connection import Cluster
 from chainwalk.cluster.pieces import (
     Edges,
+    as_part,
     cut,
-    find_files,
     read_frame,
     read_piece,
-    require_same_columns,
 )
 from chainwalk.cluster.plan import Plan
 from chainwalk.core.arrays import Floats
@@ -28,10 +27,8 @@ from chainwalk.core.checks import whole_number
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import seeds_of
-from chainwalk.core.states import plain
+from chainwalk.core.states import State, plain
 from chainwalk.core.wording import listed
-from chainwalk.io.edge_table import require_direction_stated
-from chainwalk.io.labels import PLAIN_INTEGER
 from chainwalk.io.parsed import Options
 
 MOST_PARTITIONS = 2_000
@@ -45,7 +42,7 @@ class _Survey(NamedTuple):
     n_edges: int
     label_bytes: float
     sample: pl.Series
-    edges: Edges  # With no rows.
+    reading: Reading
 
 
 @dataclass
@@ -57,17 +54,27 @@ class Graph:
     labels: list[Any]
     sizes: list[int]
     n_arcs: int
-    has_integers: bool
     notes: list[str]
+
+    @property
+    def states(self) -> "Graph":
+        """Like a chain's, so far as to answer ``label in graph.states``."""
+        return self
+
+    def __contains__(self, label: State) -> bool:
+        found = self.cluster.map(_look_up, self.labels, repeat({label: 0}))
+        return any(self.cluster.gather(self.cluster.map(getitem, found, repeat(1))))
 
     def jumps(self, teleport: Distribution) -> tuple[list[Any], Floats]:
         """A future for each partition's part of the teleport distribution, and their totals."""
+        if callable(teleport):  # The command line needs the labels to read its option.
+            teleport = teleport(self)
         if teleport is None:
             parts = self.cluster.map(np.full, self.sizes, repeat(1 / sum(self.sizes)))
             return parts, np.divide(self.sizes, sum(self.sizes))
         seeds = seeds_of(teleport, "teleport")
         shares = np.divide(seeds.weights, max(seeds.weights))
-        names = map(self._label, seeds.targets)
+        names = map(plain, seeds.targets)
         wanted = dict(zip(names, (shares / math.fsum(shares)).tolist(), strict=True))
         found = self.cluster.map(_look_up, self.labels, repeat(wanted))
         parts = self.cluster.map(getitem, found, repeat(0))
@@ -76,41 +83,30 @@ class Graph:
             raise InputError(f"teleport: unknown state {listed(unknown)}")
         return parts, np.array([sum(map(wanted.__getitem__, names)) for names in known], float)
 
-    def _label(self, name: Any) -> Any:
-        """The command line gives an integer label as text."""
-        is_number = (
-            self.has_integers and isinstance(name, str) and re.fullmatch(PLAIN_INTEGER, name)
-        )
-        return int(name) if is_number else plain(name)
-
 
 def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None) -> Graph:
-    """The input is read twice: once to choose the ranges, and once to deal the edges to them."""
+    """`edges` is a list of files or a Dask data frame.
+
+    The input is read twice: once to choose the ranges, and once to deal the edges to them.
+    """
     room = max(cluster.memory_per_task - _RESERVED, 1e8)
     read: Callable[[Any], Edges | None]
     if hasattr(edges, "to_delayed"):
         read, pieces = (
-            partial(read_frame, options=options),
+            partial(read_frame, options=as_part(options)),
             cluster.client.compute(edges.to_delayed()),
         )
-        names = ["a partition"] * len(pieces)
     else:
         most = int(min(room / _PEAK_BYTES_PER_EDGE, 2**22))
-        cuts = cluster.gather(cluster.map(cut, find_files(edges), repeat(options), repeat(most)))
-        require_same_columns(pieces := [piece for each in cuts for piece in each])
-        read, names = read_piece, [piece.path for piece in pieces]
+        cuts = cluster.gather(cluster.map(cut, edges, repeat(options), repeat(most)))
+        read, pieces = read_piece, [piece for each in cuts for piece in each]
+        if len(pieces) > 1:
+            pieces = [replace(piece, options=as_part(piece.options)) for piece in pieces]
     found = cluster.gather(cluster.map(_survey, repeat(read), pieces))
     if not (surveys := [survey for survey in found if survey is not None]):
         raise InputError("the input holds no edges")
-    first, n_edges = surveys[0].edges, sum(survey.n_edges for survey in surveys)
-    for name, survey in zip(names, found, strict=True):
-        if survey is not None and survey.edges.is_weighted != first.is_weighted:
-            raise InputError(
-                f"the columns differ: only one of {names[0]} and {name} has weights; "
-                "pass weight=None"
-            )
-    if all(survey.edges.may_be_undirected for survey in surveys):
-        require_direction_stated(n_edges, InputError)
+    notes = agreed_notes([survey.reading for survey in surveys])
+    n_edges = sum(survey.n_edges for survey in surveys)
     if partitions is None:
         cost = _PEAK_BYTES_PER_EDGE + 6 * max(survey.label_bytes for survey in surveys)
         partitions = max(
@@ -122,7 +118,7 @@ def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None)
             "give each worker thread more memory"
         )
     bounds = _bounds(surveys, partitions)
-    merges = all(survey.edges.mirrors_merge for survey in surveys)
+    merges = all(survey.reading.mirrors_merge for survey in surveys)
     held = _shuffle(Plan(cluster.client), read, pieces, bounds, merges)
     sizes, arcs = zip(*cluster.gather(cluster.map(_size, held[::2])), strict=True)
     return Graph(
@@ -131,8 +127,7 @@ def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None)
         held[1::2],
         list(sizes),
         sum(arcs),
-        bounds.dtype.is_integer(),
-        first.notes,
+        notes,
     )
 
 
@@ -171,7 +166,7 @@ def _survey(read: Callable[[Any], Edges | None], piece: Any) -> _Survey | None:
         size,
         label_bytes,
         pl.Series(sample.to_list(), dtype=sample.dtype),
-        replace(edges, table=pl.DataFrame()),
+        edges.reading,
     )
 
 

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +20,7 @@ from chainwalk.io.parsed import Options
 
 Folder = str | os.PathLike[str] | None
 
-_READING = {"directed", "weight", "source", "target", "header", "separator"}
+_READING = {"directed", "weight", "source", "target", "header", "separator", "format"}
 _OUR_PART = re.compile(r"ranks-\d{5}\.parquet")
 
 
@@ -33,12 +35,12 @@ def job(
 ) -> Iterator[tuple[Exchange, Path | None]]:
     """An exchange on the loaded graph, and the folder that will become `output` on success."""
     if unknown := set(reading) - _READING:
-        raise InputError(f"{unknown.pop()} is not an option on a cluster")
-    if not hasattr(edges, "to_delayed"):
-        find_files(edges)
+        raise InputError(f"{unknown.pop().replace('_', '-')} is not an option on a cluster")
     destination = None if output is None else user_path(output).resolve()
     if destination is not None and destination.exists():
         _require_ours(destination)
+    if not hasattr(edges, "to_delayed"):
+        edges = find_files(edges, destination)
     place = destination and destination.parent if scratch is None else user_path(scratch).resolve()
     with (
         _folder(place) as work,
@@ -49,15 +51,24 @@ def job(
         if not all(opened.client.run(_sees, [work, draft]).values()):
             raise InputError(
                 f"a worker cannot write to {work.parent} or the output's folder; "
-                "pass scratch= with a folder that all machines share"
+                "pass scratch= with a folder that all machines share, and that the workers' "
+                "user may write to under your umask"
             )
         graph = load(edges, opened, Options(**reading), partitions)
         yield Exchange(graph, work), destination and draft
         if destination is not None:
-            if destination.exists():
-                _require_ours(destination)
-                destination.rename(staging / "old")
-            draft.rename(destination)
+            _replace(destination, draft, staging / "old")
+
+
+def _replace(destination: Path, draft: Path, aside: Path) -> None:
+    try:
+        if destination.exists():
+            _require_ours(destination)
+            destination.rename(aside)
+        draft.rename(destination)
+    finally:
+        if aside.exists() and not destination.exists():
+            aside.rename(destination)
 
 
 def _require_ours(folder: Path) -> None:
@@ -67,14 +78,16 @@ def _require_ours(folder: Path) -> None:
 
 @contextmanager
 def _folder(parent: Path | None) -> Iterator[Path]:
+    """Private in the temporary folder; elsewhere the umask rules, for workers of other users."""
+    folder = (parent or Path(tempfile.gettempdir())) / f".chainwalk-{uuid.uuid4().hex}"
     try:
-        folder = tempfile.TemporaryDirectory(
-            prefix=".chainwalk-", dir=parent, ignore_cleanup_errors=True
-        )
+        folder.mkdir(0o777 if parent else 0o700)
     except OSError as error:
-        raise InputError(f"cannot write in {parent}: {error.strerror}") from None
-    with folder as name:
-        yield Path(name)
+        raise InputError(f"cannot write in {folder.parent}: {error.strerror}") from None
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _sees(folders: list[Path]) -> bool:

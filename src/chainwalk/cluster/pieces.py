@@ -6,7 +6,7 @@ Each piece goes through the readers of a single machine, so the conventions are 
 import glob
 import io
 import os
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,16 +15,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from chainwalk.cluster.agreement import Reading
 from chainwalk.core.errors import InputError
 from chainwalk.core.paths import user_path
 from chainwalk.core.threads import spans
-from chainwalk.core.weights import check_weights, name_edge
-from chainwalk.core.wording import listed
-from chainwalk.io.edge_table import graph_from_table, is_edge_header
+from chainwalk.core.weights import check_edge_weights
+from chainwalk.io.edge_table import is_edge_header
 from chainwalk.io.formats import delimited, parquet
 from chainwalk.io.parsed import Options, ParsedGraph, choose_direction
 from chainwalk.io.registry import recognize
-from chainwalk.io.source import COMPRESSED_SUFFIXES, Source
+from chainwalk.io.source import COMPRESSED_SUFFIXES, NoRowsError, Source
+from chainwalk.io.tables.rows import COMMENT_MARKS
 from chainwalk.io.tables.table import read_layout
 
 _BYTES_PER_EDGE = 16
@@ -33,12 +34,11 @@ _OPENING = 2**20
 
 @dataclass(frozen=True)
 class Piece:
-    """Rows of a Parquet file, or bytes of a text to be read under its `preamble`."""
+    """A whole text, bytes of one to be read under its `preamble`, or rows of a Parquet file."""
 
     path: Path
     span: slice | None
     options: Options
-    columns: tuple[str, ...] = ()
     preamble: bytes | None = None
 
 
@@ -47,14 +47,13 @@ class Edges:
     """`table` has source and target, and where they are needed, weight and directed."""
 
     table: pl.DataFrame
-    mirrors_merge: bool
-    may_be_undirected: bool
-    notes: list[str]
-    is_weighted: bool
+    reading: Reading
 
 
-def find_files(given: Any) -> list[Path]:
-    """Paths, patterns and folders. Hidden files and markers such as _SUCCESS are left out."""
+def find_files(given: Any, output: Path | None = None) -> list[Path]:
+    """Paths, patterns and folders, without the output, what is hidden, or the likes of _SUCCESS."""
+    if hasattr(given, "columns"):
+        raise InputError("a cluster reads files or a Dask data frame; for this one, call pagerank")
     files: list[Path] = []
     for name in [given] if isinstance(given, str | os.PathLike) else given:
         path = user_path(name).absolute()
@@ -62,20 +61,20 @@ def find_files(given: Any) -> list[Path]:
         within = (
             each for top in found for each in (sorted(top.rglob("*")) if top.is_dir() else [top])
         )
-        if not (
-            own := [
-                each
-                for each in within
-                if each.is_file() and (each == path or each.name[0] not in "._")
-            ]
-        ):
+        own = [
+            each
+            for each in within
+            if each.is_file()
+            and not any(part[0] in "._" for part in set(each.parts) - set(path.parts))
+            and each.parent.resolve() != output
+        ]
+        if not own:
             raise InputError(f"{name}: no such file")
         files += own
     return list(dict.fromkeys(files))
 
 
 def cut(path: Path, options: Options, most_edges: int) -> list[Piece]:
-    options = replace(options, is_part=True)
     try:
         with path.open("rb") as stream:
             opening, size = stream.read(_OPENING), stream.seek(0, os.SEEK_END)
@@ -83,49 +82,48 @@ def cut(path: Path, options: Options, most_edges: int) -> list[Piece]:
         raise InputError(f"{path}, as a worker sees it: {error.strerror}") from None
     if opening.startswith(b"PAR1"):
         with parquet.guarded(_named(b"-", str(path))):
-            scan = pl.scan_parquet(path, glob=False)
-            rows, names = (
-                scan.select(pl.len()).collect().item(),
-                tuple(sorted(scan.collect_schema())),
-            )
-        return [Piece(path, span, options, names) for span in spans(rows, most_edges) if rows]
+            rows = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
+        return [Piece(path, span, options) for span in spans(rows, most_edges)]
     is_whole = size <= _OPENING or path.suffix.lower() in COMPRESSED_SUFFIXES
     if is_whole or b"\0" in opening or b"\n" not in opening:
-        return [Piece(path, None, options)] * (size > 0)
+        return [Piece(path, None, options)]
     source = _named(opening[: opening.rindex(b"\n")], str(path))
     _require_edge_list(source)
     layout = read_layout(source, options, partial(is_edge_header, options=options))
     header = delimited.starts_with_header(layout, options)
     lines_above = layout.text.count("\n", 0, layout.head[header].start)
     preamble = b"".join(opening.splitlines(keepends=True)[:lines_above])
-    options = replace(options, header=header, separator=layout.separator, format="edgelist")
+    options = replace(options, header=header, separator=layout.separator)
     body = spans(size - len(preamble), _BYTES_PER_EDGE * most_edges)
     shifted = (slice(span.start + len(preamble), span.stop + len(preamble)) for span in body)
-    return [Piece(path, span, options, (), preamble) for span in shifted]
+    return [Piece(path, span, options, preamble) for span in shifted]
 
 
-def require_same_columns(pieces: Sequence[Piece]) -> None:
-    for piece in pieces:
-        if piece.columns and pieces[0].columns and piece.columns != pieces[0].columns:
-            raise InputError(
-                f"the columns differ: {pieces[0].path} has {listed(pieces[0].columns, 8)}, "
-                f"and {piece.path} has {listed(piece.columns, 8)}"
-            )
+def as_part(options: Options) -> Options:
+    """One of several pieces is never a matrix, and answers for no more than its own rows."""
+    return replace(options, is_part=True, format="edgelist")
 
 
-def read_piece(piece: Piece) -> Edges:
-    if piece.columns and piece.span is not None:
-        source = _named(b"-", f"{piece.path}, from row {piece.span.start:,}")
+def read_piece(piece: Piece) -> Edges | None:
+    with suppress(NoRowsError):
+        source = _contents(piece)
+        if piece.span is None or piece.preamble is not None:
+            return _edges(delimited.read(source, piece.options), source, piece.options)
         with parquet.guarded(source):
             frame = pl.scan_parquet(piece.path, glob=False)[piece.span].collect()
-        return _edges(
-            graph_from_table(parquet.as_table(source, frame), piece.options), source, piece.options
-        )
-    if piece.span is None or piece.preamble is None:
+        graph = parquet.graph_of(parquet.as_table(source, frame), piece.options)
+        return _edges(graph, source, piece.options)
+    return None
+
+
+def _contents(piece: Piece) -> Source:
+    """The piece's text. Of Parquet, which is read by rows, only the name."""
+    if piece.span is None:
         _require_edge_list(source := Source(piece.path))
-        return _edges(
-            delimited.read(source, replace(piece.options, format="edgelist")), source, piece.options
-        )
+        return source
+    if piece.preamble is None:
+        start = piece.span.start
+        return _named(b"-", f"{piece.path}" + f", from row {start:,}" * (start > 0))
     with piece.path.open("rb") as stream:  # A line belongs to the piece in which it begins.
         if piece.span.start:
             stream.seek(piece.span.start - 1)
@@ -134,8 +132,7 @@ def read_piece(piece: Piece) -> Edges:
         lines = stream.read(max(piece.span.stop - 1 - first, 0))
         lines += stream.readline() if first < piece.span.stop else b""
     name = f"{piece.path}" + f", in its part from byte {first:,}" * (first > len(piece.preamble))
-    source = _named(piece.preamble + lines, name)
-    return _edges(delimited.read(source, piece.options), source, piece.options)
+    return _named(piece.preamble + lines, name)
 
 
 def read_frame(frame: Any, options: Options) -> Edges | None:
@@ -144,8 +141,8 @@ def read_frame(frame: Any, options: Options) -> Edges | None:
         return None
     source = _named(b"-", "the data frame")
     table = parquet.as_table(source, pl.from_pandas(frame.rename(columns=str)))
-    edges = _edges(graph_from_table(table, options), source, options)
-    return replace(edges, may_be_undirected=False)
+    edges = _edges(parquet.graph_of(table, options), source, options)
+    return replace(edges, reading=edges.reading._replace(may_be_undirected=False))
 
 
 def _named(data: bytes, name: str) -> Source:
@@ -171,12 +168,8 @@ def _edges(graph: ParsedGraph, source: Source, options: Options) -> Edges:
     table = pl.DataFrame({"source": labels.gather(sources), "target": labels.gather(targets)})
     weights = None if options.weight is None else graph.weights
     if weights is not None:
-        check_weights(
-            weights,
-            lambda at, weight: (
-                f"{source.place(graph.line_of(at))}weight {weight} "
-                f"on {name_edge(states, sources[at], targets[at])}"
-            ),
+        check_edge_weights(
+            states, sources, targets, weights, lambda edge: source.place(graph.line_of(edge))
         )
         table = table.with_columns(weight=pl.Series(weights))
     directed, direction = choose_direction(graph.directed, options.directed)
@@ -189,11 +182,17 @@ def _edges(graph: ParsedGraph, source: Source, options: Options) -> Edges:
             [table, pl.DataFrame({"source": lone, "target": lone, "weight": 0.0})], how="diagonal"
         )
     is_unsaid = graph.directed is None and options.directed is None and states.are_integers
-    may_be_undirected = bool(is_unsaid and (sources < targets).all())
-    return Edges(
-        table,
+    kind = "directed" if np.all(directed) else "undirected"
+    is_marked = not states.are_integers and labels.str.head(1).is_in(list(COMMENT_MARKS)).any()
+    reading = Reading(
+        source.name,
+        graph.columns,
+        "directed edge by edge" if np.ndim(directed) else kind + ", bipartite" * graph.is_bipartite,
+        len(sources),
+        graph.n_stated,
         graph.mirrors_merge,
-        may_be_undirected,
+        bool(options.is_part and is_unsaid and (sources < targets).all()),
+        bool(is_marked),
         [*graph.notes, direction],
-        weights is not None,
     )
+    return Edges(table, reading)

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from chainwalk.cluster.exchange import Exchange
+from chainwalk.core.errors import InputError
 from chainwalk.core.results import largest_first
 from chainwalk.core.states import State
 from chainwalk.core.text_tables import aligned
@@ -36,6 +37,8 @@ class Ranking:
 
     def top(self, k: int | None = None) -> list[tuple[State, float]]:
         """(label, score) pairs, largest first."""
+        if k is not None and len(self.table) < min(k, self.n_states):
+            raise InputError(f"only the top {len(self.table):,} were fetched; rank with top={k}")
         return list(self.table.select("state", "score")[:k].rows())
 
     def __repr__(self) -> str:

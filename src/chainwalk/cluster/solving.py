@@ -54,7 +54,7 @@ def pagerank(
         A folder that all machines share, for checkpoints; by default beside `output`.
     partitions
         By default as few as the workers' memory allows, and one for each thread.
-    directed, weight, source, target, header, separator
+    directed, weight, source, target, header, separator, format
         As for `read`.
     """
     damping, tol, top = (

@@ -1,7 +1,7 @@
 """PageRank by walking, across partitions.
 
 Walkers run in their partition until they end or step out of it. What moves is how many stepped
-onto each state. The 16 independent rounds of the single machine's surfer travel together.
+onto each state. The 16 independent replicas of the single machine's surfer travel together.
 """
 
 from itertools import repeat
@@ -20,8 +20,8 @@ from chainwalk.core.distributions import Distribution
 from chainwalk.core.states import States
 from chainwalk.core.streams import Seed, as_generator, draw_key
 from chainwalk.core.threads import Crew
-from chainwalk.ranking.surfer import StoredSurfer, default_walks, round_sizes
-from chainwalk.walks.rounds import ROUNDS, combine_rounds
+from chainwalk.ranking.surfer import StoredSurfer, default_walks, replica_sizes
+from chainwalk.walks.replicas import REPLICAS, combine_replicas
 
 
 def pagerank_by_walking(
@@ -47,12 +47,12 @@ def pagerank_by_walking(
         Crew(1, progress=progress, title="Surfing", unit="rounds") as crew,
     ):
         sizes = np.array(
-            round_sizes(default_walks(sum(exchange.graph.sizes)) if walks is None else walks)
+            replica_sizes(default_walks(sum(exchange.graph.sizes)) if walks is None else walks)
         )
         jumps, totals = exchange.graph.jumps(teleport)
-        # As on one machine, each round's starts are spread evenly over the whole distribution.
+        # As on one machine, each replica's starts are spread evenly over the whole distribution.
         before = np.append(0, totals.cumsum()) / totals.cumsum()[-1]
-        marks = before[:, None] * sizes + generator.random(ROUNDS)
+        marks = before[:, None] * sizes + generator.random(REPLICAS)
         starts = [[jump, marks[at], marks[at + 1]] for at, jump in enumerate(jumps)]
         while exchange.run(_walk, starts, damping, int(draw_key(generator))).any():
             crew.report(1)
@@ -67,16 +67,16 @@ def pagerank_by_walking(
 def _walk(
     block: Block, visits: Any, parcels: list[Any], start: Any, damping: float, seed: int
 ) -> Turn:
-    """A parcel has a column for each (round, state, number of walkers). Gives how many left."""
+    """A parcel has a column for each (replica, state, number of walkers). Gives how many left."""
     n_own, generator = len(block.degrees), np.random.default_rng([seed, block.number])
     surfer, is_first = (
         StoredSurfer(block.chain(), damping, np.zeros(block.cuts[-1])),
         visits is None,
     )
-    visits = np.zeros((ROUNDS, n_own), np.float32) if is_first else visits.copy()
+    visits = np.zeros((REPLICAS, n_own), np.float32) if is_first else visits.copy()
     arrivals = None if is_first else _arrivals(block, parcels)
     leaving = [np.empty((3, 0), np.int64)]
-    for number in range(ROUNDS):
+    for number in range(REPLICAS):
         if arrivals is None:
             places, walkers = (
                 np.arange(n_own),
@@ -118,8 +118,8 @@ def _launch(jump: Floats, first: float, last: float) -> Any:
 
 def _arrivals(block: Block, parcels: list[Any]) -> Any:
     columns = [
-        np.array([rounds, slots[places], walkers], np.int64)
-        for slots, (rounds, places, walkers) in zip(block.slots, parcels, strict=True)
+        np.array([replicas, slots[places], walkers], np.int64)
+        for slots, (replicas, places, walkers) in zip(block.slots, parcels, strict=True)
     ]
     return np.concatenate(columns, axis=1)
 
@@ -127,9 +127,9 @@ def _arrivals(block: Block, parcels: list[Any]) -> Any:
 def _step_exactly(
     block: Block, visits: Any, _: Any, jump: Floats, damping: float, sizes: Any
 ) -> Turn:
-    """A column for each round, and a last one for the largest effect of one visit."""
+    """A column for each replica, and a last one for the largest effect of one visit."""
     surfer = StoredSurfer(block.chain(), damping, block.widened(jump))
-    sent = np.empty((block.cuts[-1], ROUNDS + 1), np.float32)
+    sent = np.empty((block.cuts[-1], REPLICAS + 1), np.float32)
     for number, size in enumerate(sizes):
         sent[:, number] = surfer.step_exactly(block.widened(visits[number].astype(float)), size)
     sent[:, -1] = surfer.largest_effect()
@@ -143,9 +143,9 @@ def _add_up(block: Block, kept: Any, parcels: list[Any], jump: Floats) -> Turn:
 
 
 def _scores(totals: Any, masses: Floats, walks: int) -> dict[str, Floats]:
-    rounds = (totals[:, number].astype(float) for number in range(ROUNDS))
-    estimate = combine_rounds(
-        States.numbered(len(totals)), rounds, totals[:, -1] / float(walks), masses=masses
+    replicas = (totals[:, number].astype(float) for number in range(REPLICAS))
+    estimate = combine_replicas(
+        States.numbered(len(totals)), replicas, totals[:, -1] / float(walks), masses=masses
     )
     low, high = estimate.interval()
     return {"score": estimate.values, "stderr": estimate.stderr, "low": low, "high": high}

@@ -37,6 +37,19 @@ def name_edge(states: States, source: int, target: int) -> str:
     return f"the edge {quoted(states[source])} -> {quoted(states[target])}"
 
 
+def check_edge_weights(
+    states: States,
+    sources: Integers,
+    targets: Integers,
+    weights: Floats,
+    place: Callable[[int], str],
+) -> None:
+    def describe(edge: int, weight: str) -> str:
+        return f"{place(edge)}weight {weight} on {name_edge(states, sources[edge], targets[edge])}"
+
+    check_weights(weights, describe)
+
+
 def arcs_from_edges(
     states: States,
     sources: Integers,
@@ -56,12 +69,7 @@ def arcs_from_edges(
     if weights is None:
         weights = np.ones(len(sources))
     else:
-        check_weights(
-            weights,
-            lambda edge, weight: (
-                f"{place(edge)}weight {weight} on {name_edge(states, sources[edge], targets[edge])}"
-            ),
-        )
+        check_edge_weights(states, sources, targets, weights, place)
 
     def total(edges: Flags | slice) -> Sparse:
         ends = [end[edges].astype(np.int32, copy=False) for end in (sources, targets)]

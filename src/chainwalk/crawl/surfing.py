@@ -19,7 +19,7 @@ from chainwalk.core.errors import BudgetError
 from chainwalk.core.results import Estimate, wilson_interval
 from chainwalk.core.states import State, States
 from chainwalk.crawl.frontier import Frontier
-from chainwalk.walks.rounds import ROUNDS, combine_rounds
+from chainwalk.walks.replicas import REPLICAS, combine_replicas
 
 JumpRule = Literal["discovered", "seeds"]
 DESTINATIONS = {"discovered": "the pages discovered", "seeds": "the seeds"}
@@ -59,7 +59,7 @@ class InDegrees(Estimate):
 
 
 class Surfer:
-    """Walks that end with probability 1 − damping at each step, dealt in turn to 16 rounds."""
+    """Walks that end with probability 1 − damping at each step, dealt in turn to 16 replicas."""
 
     def __init__(
         self, frontier: Frontier, damping: float, jump_to: JumpRule, seed: int, walks: int | None
@@ -67,7 +67,7 @@ class Surfer:
         self._frontier, self.damping, self._random = frontier, damping, Random(seed).random
         self._most_walks = walks
         self._origins = frontier.known if jump_to == "discovered" else frontier.seeds
-        self._tallies: list[Counter[State]] = [Counter() for _ in range(ROUNDS)]
+        self._tallies: list[Counter[State]] = [Counter() for _ in range(REPLICAS)]
         self.walks = 0
 
     def run(self) -> None:
@@ -77,7 +77,7 @@ class Surfer:
             usual = max(_FEWEST_WALKS, _WALKS_PER_PAGE * len(frontier.fetched))
             if self.walks >= (self._most_walks or usual):
                 raise BudgetError(f"the limit of {self.walks:,} walks")
-            self._walk(self._tallies[self.walks % ROUNDS])
+            self._walk(self._tallies[self.walks % REPLICAS])
             self.walks += 1
 
     def _walk(self, tally: Counter[State]) -> None:
@@ -97,7 +97,7 @@ class Surfer:
 
     def visits(self, states: States) -> Estimate:
         """Each page's share of the visits."""
-        return combine_rounds(states, self._counts(states), 1 / ROUNDS, "counting visits")
+        return combine_replicas(states, self._counts(states), 1 / REPLICAS, "counting visits")
 
     def in_degrees(self, seen: Chain) -> InDegrees:
         links: Sparse = seen.weights.astype(bool).astype(float)
@@ -110,7 +110,7 @@ class Surfer:
         )
 
     def _counts(self, states: States) -> Floats:
-        counts, fold = np.zeros((ROUNDS, len(states))), self._frontier.terrain.fold
+        counts, fold = np.zeros((REPLICAS, len(states))), self._frontier.terrain.fold
         position = dict(zip(states, range(len(states)), strict=True))
         for row, tally in zip(counts, self._tallies, strict=True):
             for state, count in tally.items():

@@ -9,9 +9,9 @@ from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.wording import counted
 from chainwalk.experiments.outcome import Experiment, table_of
 from chainwalk.experiments.places import Places, exact_scores, overlap
-from chainwalk.ranking.places import place_intervals
+from chainwalk.ranking.place_intervals import place_intervals
 from chainwalk.ranking.surfer import pagerank_by_walking
-from chainwalk.walks.rounds import ROUNDS
+from chainwalk.walks.replicas import REPLICAS
 
 _RUNS = 6
 
@@ -33,10 +33,10 @@ def convergence(
     chain, generator = as_chain(chain), as_generator(rng)
     top = min(whole_number("top", top, least=1), chain.n_states)
     walks = max(64 * chain.n_states, 100_000) if walks is None else walks
-    most = whole_number("walks", walks, least=ROUNDS)
+    most = whole_number("walks", walks, least=REPLICAS)
     exact = exact_scores(chain, damping)
     truth = Places.of(exact)
-    sizes = np.unique(np.maximum(most // 4 ** np.arange(_RUNS), ROUNDS))
+    sizes = np.unique(np.maximum(most // 4 ** np.arange(_RUNS), REPLICAS))
     errors, overlaps = [], []
     for size in sizes:
         estimate = pagerank_by_walking(chain, damping=damping, walks=int(size), rng=generator)

@@ -74,6 +74,7 @@ def crawl_budget(
                     "strategy": strategy,
                     "budget": size,
                     "pages": len(frontier.fetched),
+                    "top": top,
                     "top_fetched": truth.share_in_top(top)[list(frontier.fetched)].sum(),
                     "top_by_solving": found(pagerank(seen, damping=damping, teleport=teleport)),
                     "top_by_visits": found(surfer.visits(seen.states)) if surfer.walks else None,

@@ -22,11 +22,11 @@ from chainwalk.core.states import States
 from chainwalk.core.streams import Seed, as_generator, draw_key
 from chainwalk.core.threads import Crew
 from chainwalk.hmm.evidence import Evidence, as_rows, items_of
-from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import Starts, Walkers
-from chainwalk.walks.rounds import ROUNDS, combine_rounds
+from chainwalk.walks.implicit import Asker
+from chainwalk.walks.replicas import REPLICAS, combine_replicas
 
-_FEWEST_EFFECTIVE = 4 * ROUNDS
+_FEWEST_EFFECTIVE = 4 * REPLICAS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,12 +91,12 @@ def particle_filter(
     {2: 1.0}
     """
     generator = as_generator(rng)
-    size = -(-whole_number("particles", particles, least=ROUNDS) // ROUNDS)
-    require_memory(100 * ROUNDS * size, f"{particles:,} particles", "take fewer")
+    size = -(-whole_number("particles", particles, least=REPLICAS) // REPLICAS)
+    require_memory(100 * REPLICAS * size, f"{particles:,} particles", "take fewer")
     kind = _AskedCloud if isinstance(chain, ImplicitChain) else _StoredCloud
-    cloud = kind(chain, start, ROUNDS * size, generator)
+    cloud = kind(chain, start, REPLICAS * size, generator)
     estimates, total, variance, scarcest = [], 0.0, 0.0, (np.inf, 0)
-    family = founders = np.arange(ROUNDS).repeat(size)
+    family = founders = np.arange(REPLICAS).repeat(size)
     for time, row in enumerate(cloud.rows(log_emissions)):
         occupied, place = cloud.advance() if time else cloud.occupied()
         logs = _logs_at(row, occupied, cloud, time)
@@ -106,25 +106,25 @@ def particle_filter(
                 "very unlikely; take more particles, or call filter"
             )
         weights, is_possible = np.exp(logs - highest)[place], logs > -np.inf
-        held = np.bincount(family * len(logs) + place, weights, ROUNDS * len(logs))
-        held = held.reshape(ROUNDS, -1)[:, is_possible]
-        one_more = weights.max() / ROUNDS
+        held = np.bincount(family * len(logs) + place, weights, REPLICAS * len(logs))
+        held = held.reshape(REPLICAS, -1)[:, is_possible]
+        one_more = weights.max() / REPLICAS
         estimates.append(
-            combine_rounds(occupied.take(is_possible), held, one_more, "particles", False)
+            combine_replicas(occupied.take(is_possible), held, one_more, "particles", False)
         )
         total += highest + np.log(weights.mean())
         scarcest = min(scarcest, (weights.sum() ** 2 / (weights**2).sum(), time))
         cloud.keep(chosen := _resample(weights, generator))
         shares = held.sum(axis=1) / held.sum()
-        family, unevenness = family[chosen], ROUNDS * shares.var(ddof=1)
-        if shares @ shares > 2 / ROUNDS:
+        family, unevenness = family[chosen], REPLICAS * shares.var(ddof=1)
+        if shares @ shares > 2 / REPLICAS:
             family, variance, unevenness = founders, variance + unevenness, 0.0
     if not estimates:
         raise InputError("log_emissions has no rows")
     if scarcest[0] < _FEWEST_EFFECTIVE:
         few = "only about {:.0f} particles explained the observation at time {:,}".format(*scarcest)
         warnings.warn(f"{few}, so the errors may be too small; take more", MixingWarning, 2)
-    likelihood = Average(float(total), float(variance + unevenness) ** 0.5, ROUNDS - 1)
+    likelihood = Average(float(total), float(variance + unevenness) ** 0.5, REPLICAS - 1)
     return ParticlePosterior(
         cloud.all_states(estimates), estimates, likelihood, kind is _StoredCloud
     )

@@ -9,7 +9,7 @@ import polars as pl
 from chainwalk.core.column_names import find_ends
 from chainwalk.core.numbering import Ends
 from chainwalk.core.states import States
-from chainwalk.io.parsed import ParsedGraph
+from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.records import numbered_vertices, require_all_edges, require_vertices
 from chainwalk.io.tables.table import Table
 
@@ -49,15 +49,20 @@ class Preamble:
                 preamble.directed = not (direction[1] or direction[2])
         return preamble
 
-    def apply(self, graph: ParsedGraph, table: Table) -> None:
+    def apply(self, graph: ParsedGraph, table: Table, options: Options) -> None:
         """Check the stated number of edges, and add the stated vertices."""
         # KONECT counts an edge as often as its weight says that it is repeated.
         repeats = graph.weights is not None and graph.weights.sum() == self.n_edges
-        if not repeats:
-            require_all_edges(table.source, len(table), self.n_edges, undirected=not self.directed)
+        if options.is_part:
+            graph.n_stated = 0 if repeats else self.n_edges
+        elif not repeats:
+            require_all_edges(
+                table.source.error, len(table), self.n_edges, undirected=not self.directed
+            )
         states = graph.ends.states
         if self.is_bipartite:
             graph.ends = _with_sides_apart(graph.ends, self.n_vertices or (0, 0), table)
+            graph.is_bipartite = True
             graph.notes.append("bipartite, with L and R before the ids of the two sides")
         elif (
             self.n_vertices
@@ -81,7 +86,7 @@ def _with_sides_apart(ends: Ends, sizes: tuple[int, int], table: Table) -> Ends:
     return Ends(States.distinct(labels), *positions)
 
 
-def followed_links(table: Table) -> Table:
+def followed_links(table: Table, options: Options) -> Table:
     """From a crawler's export, each followed hyperlink between two pages once. Else the table."""
     names = [name.casefold() for name in table.names]
     ends = find_ends(table.names)
@@ -93,6 +98,8 @@ def followed_links(table: Table) -> Table:
     )
     if not kind.is_in(_HYPERLINKS).any():
         return table
+    if options.is_part:
+        raise table.error("a crawler's export counts each link once, so it must be read whole")
     links = pl.DataFrame({str(end): table.columns[end].cast(pl.String) for end in ends})
     is_link = kind.is_in(_HYPERLINKS) & ~follow.is_in(["false", "0"]).fill_null(False)
     links = links.with_row_index().filter(is_link & links[:, 0].ne_missing(links[:, 1]))

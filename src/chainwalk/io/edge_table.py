@@ -56,6 +56,7 @@ def graph_from_table(
         notes=[*table.notes],
         mirrors_merge=weight is None,
         line_of=table.line_of,
+        columns=tuple((at, table.names[at]) for at in (source, target, weight) if at is not None),
     )
     if any(table.names):
         graph.notes.append(f"edges from {_title(table, source)} to {_title(table, target)}")

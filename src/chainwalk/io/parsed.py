@@ -40,6 +40,8 @@ class ParsedGraph:
     `mirrors_merge` marks a list in which an undirected edge may appear from both of its ends.
     `is_direction_assumed` marks a direction that is only the format's default.
     `line_of` gives the line of an edge, for messages.
+    The last three let the parts of a graph be checked against each other: the position and name
+    of a table's source, target and any weight column, and what its header states.
     """
 
     ends: Ends
@@ -49,6 +51,9 @@ class ParsedGraph:
     mirrors_merge: bool = False
     is_direction_assumed: bool = False
     line_of: Callable[[int], int | None] = lambda edge: None
+    columns: tuple[tuple[int, str], ...] = ()
+    n_stated: int = 0
+    is_bipartite: bool = False
 
 
 def build_chain(graph: ParsedGraph, source: Source, options: Options) -> Chain:

@@ -8,9 +8,11 @@ import polars as pl
 
 from chainwalk.core.column_names import find_ends
 from chainwalk.core.errors import InputError
+from chainwalk.core.paths import user_path
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import States
 from chainwalk.core.wording import quoted
+from chainwalk.io.formats.parquet import table_of
 from chainwalk.io.labels import as_states
 from chainwalk.io.parsed import Options
 from chainwalk.io.source import Location, Source
@@ -24,6 +26,9 @@ _PLACES = {"rank", "place", "position"}
 
 def read_ranking(location: Location) -> StateVector | None:
     """The scores, or None if the file is not a ranking."""
+    if isinstance(location, str) and (parts := sorted(user_path(location).glob("ranks-*.parquet"))):
+        whole = pl.concat(pl.DataFrame(table_of(Source(part)).columns[:2]) for part in parts)
+        return StateVector(States.of(whole[:, 0]), whole[:, 1].to_numpy().astype(float), "reading")
     source = Source(location)
     if source.opening.startswith("{") and '"ranking"' in source.opening:
         with suppress(ValueError, KeyError, TypeError, RecursionError):

@@ -10,6 +10,7 @@ import polars as pl
 from chainwalk.core.arrays import Flags, Floats, Integers
 from chainwalk.core.checks import available_memory
 from chainwalk.core.column_names import find_weight, is_never_weight, is_weight
+from chainwalk.core.errors import InputError
 from chainwalk.core.numbering import Ends
 from chainwalk.core.states import States
 from chainwalk.core.wording import counted, listed, quoted
@@ -98,10 +99,12 @@ def vertex_positions(
     return (numbers - 1).to_numpy()
 
 
-def require_all_edges(source: Source, found: int, stated: int, *, undirected: bool) -> None:
+def require_all_edges(
+    error: Callable[[str], InputError], found: int, stated: int, *, undirected: bool
+) -> None:
     """Some publishers count an undirected edge from both of its ends."""
     if found < stated and not (undirected and 2 * found == stated):
-        raise source.error(
+        raise error(
             f"the header announces {counted(stated, 'edge')}, and the file has {found:,}, so it "
             "looks cut short; if edges were removed on purpose, correct the count"
         )

@@ -37,6 +37,10 @@ _DAMAGE = lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstd.ZstdError
 _BESIDE_THE_POINT = re.compile(r"/$|^__MACOSX/|(^|/)(\.|readme|licen[sc]e)[^/]*$", re.I)
 
 
+class NoRowsError(InputError):
+    """A table has no data, which in one of a set of files is no fault."""
+
+
 class Source:
     """The contents of a path, an open file, or standard input (``"-"``)."""
 
@@ -53,7 +57,7 @@ class Source:
         except (OSError, EOFError, RuntimeError, *_DAMAGE) as error:
             raise self.error(f"the compressed data is damaged or cut short ({error})") from None
         if not self.data:
-            raise self.error("the file is empty")
+            raise NoRowsError(self.place() + "the file is empty")
         # Enough to recognise a format by its ASCII keywords, whatever the encoding.
         self.opening = self.data[:_OPENING].translate(_LINE_FEEDS, _NOT_ASCII).decode()
 

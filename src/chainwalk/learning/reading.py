@@ -16,8 +16,9 @@ from chainwalk.io.parsed import Options
 from chainwalk.io.registry import recognize
 from chainwalk.io.source import Location, Source
 from chainwalk.io.tables.layout import Layout
+from chainwalk.io.tables.numbers import with_decimal_points
 from chainwalk.io.tables.rows import looks_numeric
-from chainwalk.io.tables.table import has_header, read_layout, read_ragged_rows, read_table
+from chainwalk.io.tables.table import Table, has_header, read_layout, read_ragged_rows, read_table
 from chainwalk.learning.roles import Column, Columns, numbered_run, role_of
 from chainwalk.learning.sequences import GAP, Sequences, encode
 from chainwalk.learning.tables import from_columns
@@ -119,7 +120,7 @@ def read_sequences(
         return _typed(pl.concat([each.cast(pl.String) for each in columns]), gaps)
 
     timing: dict[str, Any] = {"regular": regular, "day_first": day_first}
-    columns = [_with_decimal_points(column, table.separator) for column in table.columns]
+    columns = [_without_decimal_commas(column, table) for column in table.columns]
     read = from_columns(table.names, columns, table.error, as_labels, **roles, **timing)
     return _with_case_settled(replace(read, notes=(*table.notes, *read.notes)), ignore_case, source)
 
@@ -194,10 +195,15 @@ def _from_lines(rows: list[list[str]], missing: list[str]) -> Sequences:
     return Sequences(*encode(_typed(cells, missing)), firsts, ("a sequence on each line",))
 
 
-def _with_decimal_points(cells: pl.Series, separator: str | None) -> pl.Series:
-    if separator == "," or cells.dtype != pl.String or not cells.str.contains(r"^-?\d+,\d+$").any():
+def _without_decimal_commas(cells: pl.Series, table: Table) -> pl.Series:
+    if table.separator == "," or cells.dtype != pl.String:
         return cells
-    return cells.str.replace(r"^(-?\d+),(\d+)$", "$1.$2")
+    is_number = cells.str.contains(r"^-?\d[\d.]*,[\d.,]+$")
+    numbers, rows = cells.filter(is_number), is_number.arg_true()
+    numbers = with_decimal_points(
+        numbers, table.separator, lambda fault, at: table.error(fault, rows[at])
+    )
+    return cells.clone().scatter(rows, numbers) if len(rows) else cells
 
 
 def _typed(cells: pl.Series, missing: list[str]) -> pl.Series:

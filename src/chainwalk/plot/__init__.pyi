@@ -14,4 +14,4 @@ from .rankings import ranking as ranking
 from .sampling import autocorrelation as autocorrelation
 from .sampling import histogram as histogram
 from .sampling import trace as trace
-from .style import save as save
+from .saving import save as save

@@ -15,9 +15,10 @@ from chainwalk.core.distributions import StateFunction, as_function
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import largest_first
 from chainwalk.core.states import State
+from chainwalk.plot.labels import short_names
 from chainwalk.plot.placing import lay_out
 from chainwalk.plot.sketch import MOST_ARROWS, Sketch
-from chainwalk.plot.style import Axes, drawing, short_names
+from chainwalk.plot.style import Axes, drawing
 from chainwalk.ranking.exact import pagerank
 from chainwalk.structure.classification import is_recurrent
 from chainwalk.structure.components import components_of
@@ -41,7 +42,8 @@ def diagram(
     Parameters
     ----------
     sizes
-        A number for each state, such as a `StateVector`, that sets the area of its disc.
+        A number for each state, such as a `StateVector`, that sets the area of its disc, down
+        to a sixteenth of the largest.
     top
         A larger chain shows so many states: the largest by `sizes`, or else by PageRank.
     layout
@@ -98,7 +100,7 @@ def class_diagram(chain: ChainLike, *, top: int = 20, ax: Axes | None = None) ->
     by_rank = np.argsort(-ranks, kind="stable")
     leaders = by_rank[np.unique(class_of[by_rank], return_index=True)[1]][shown]
     names = [
-        name + f" +{size - 1:,}" * (size > 1)
+        name + f" (of {size:,})" * (size > 1)
         for name, size in zip(
             short_names(chain.states.take(leaders), 26), sizes[shown].tolist(), strict=True
         )
@@ -110,7 +112,7 @@ def class_diagram(chain: ChainLike, *, top: int = 20, ax: Axes | None = None) ->
     crop = ax is None
     with drawing(ax, *sketch.figure_size()) as ax:
         sketch.draw(ax, keep_points=False, numbered=False, crop=crop)
-        _caption(ax, [f"{which}, each named by its best state"], sketch, steps.nnz)
+        _caption(ax, [f"{which}, each with its best state and size"], sketch, steps.nnz)
     return ax
 
 

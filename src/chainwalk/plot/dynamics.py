@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from chainwalk.core.chain import transitions_of
+from chainwalk.core.chain import Chain, transitions_of
 from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, StateFunction, as_distribution, as_function
@@ -15,21 +15,14 @@ from chainwalk.core.streams import Seed
 from chainwalk.exact.mixing import distance_to_stationary
 from chainwalk.exact.propagation import require_steppable, trajectory
 from chainwalk.exact.stationary import stationary
-from chainwalk.plot.style import (
-    COLOURS,
-    GREY,
-    INK,
-    Axes,
-    drawing,
-    legend_above,
-    legend_beside,
-    tick_labels,
-)
+from chainwalk.plot.labels import tick_labels
+from chainwalk.plot.style import COLOURS, GREY, INK, Axes, drawing, legend_above, legend_beside
 from chainwalk.walks.paths import Walks, walk
 from chainwalk.walks.stepping import STOPPED
 
 _MOST_NAMED = 30
 _MOST_WALKERS = 100
+_MOST_TIMES = 10_000
 _DASHES = ["-", "--", "-.", ":"]
 
 
@@ -43,10 +36,14 @@ def history(
     peaks = reduce(np.maximum, islice(trajectory(arcs, first), steps + 1), np.zeros(len(first)))
     shown = largest_first(peaks, min(len(COLOURS), int(np.count_nonzero(peaks))))
     shown = np.sort(shown) if chain.n_states <= len(COLOURS) else shown
-    table = np.array([row[shown] for row in islice(trajectory(arcs, first), steps + 1)])
+    # An odd stride keeps an oscillation of period 2 in view.
+    times = range(0, steps + 1, steps // _MOST_TIMES | 1)
+    rows = islice(trajectory(arcs, first), 0, times.stop, times.step)
+    table = np.array([row[shown] for row in rows])
     with drawing(ax, 6.2) as ax:
         for number, column in enumerate(table.T):
             ax.plot(
+                times,
                 column,
                 _DASHES[number % 4],
                 color=COLOURS[number],
@@ -54,7 +51,8 @@ def history(
                 markersize=3,
             )
         legend_beside(ax, tick_labels(chain.states.take(shown), 22))
-        ax.set(xlabel="step", ylabel="probability", ylim=(0, None))
+        ax.set(xlabel="step", ylabel="probability", ylim=(0, 1.05 * table.max()))
+        ax.set_title(_origin(chain, start))
         ax.locator_params("x", integer=True)
     return ax
 
@@ -136,18 +134,23 @@ def distance(
     chain: ChainLike, start: Distribution = None, steps: int = 50, *, ax: Axes | None = None
 ) -> Axes:
     """The total-variation distance from stationarity, until only rounding is left of it."""
-    distances = distance_to_stationary(chain, start, steps)
+    distances = distance_to_stationary(chain := as_chain(chain), start, steps)
     shown = distances[: max(2, int(np.count_nonzero(distances > 1e-13)))]
     with drawing(ax) as ax:
         ax.plot(shown, color=COLOURS[0], marker="o" * (len(shown) <= 60), markersize=3)
-        ax.axhline(
-            0.25, color=GREY, linestyle="--", linewidth=1, label="1/4, which sets the mixing time"
-        )
+        ax.axhline(0.25, color=GREY, linestyle="--", linewidth=1, label="1/4: mixed")
         if 1e-13 < shown.min() < 0.02:
             ax.set_yscale("log")
         else:
             ax.set_ylim(0, 1.02)
         legend_above(ax)
-        ax.set(xlabel="step", ylabel="distance from stationarity")
+        ax.set(xlabel="step", ylabel="distance from stationarity", title=_origin(chain, start))
         ax.locator_params("x", integer=True)
     return ax
+
+
+def _origin(chain: Chain, start: Distribution) -> str:
+    starts = np.flatnonzero(as_distribution(chain.states, start, "start"))
+    if len(starts) > 1:
+        return f"From {len(starts):,} states"
+    return f"From {tick_labels(chain.states.take(starts))[0]}"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from chainwalk.experiments import Experiment
+from chainwalk.plot.labels import as_text, tick_labels
 from chainwalk.plot.style import (
     BLUE,
     COLOURS,
@@ -12,12 +13,10 @@ from chainwalk.plot.style import (
     ORANGE,
     PALE,
     Axes,
-    as_text,
     drawing,
     legend_above,
     plain_ticks,
     rows_for,
-    tick_labels,
 )
 
 _MOST_ROWS = 20
@@ -102,7 +101,11 @@ def _crawl_budget(result: Experiment, ax: Axes | None) -> Axes:
             )
             if not rows["top_by_visits"].has_nulls():
                 ax.plot(rows["pages"], rows["top_by_visits"], ":", color=colour, label="its visits")
-        ax.set(xlabel="pages fetched", ylabel="true top pages found")
+        ax.set(
+            xlabel="pages fetched",
+            ylabel=f"found of the true top {result.table['top'][0]:,}",
+            ylim=(0, None),
+        )
         ax.locator_params(integer=True)
         legend_above(ax)
     return ax

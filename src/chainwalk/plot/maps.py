@@ -14,7 +14,8 @@ from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import largest_first
 from chainwalk.core.states import State, States
-from chainwalk.plot.style import HEAT, INK, ORANGE, RED, Axes, drawing, legend_above, tick_labels
+from chainwalk.plot.labels import tick_labels
+from chainwalk.plot.style import HEAT, INK, ORANGE, RED, Axes, drawing, legend_above
 from chainwalk.structure.components import components_of
 
 _MOST_PIXELS = 200
@@ -103,6 +104,8 @@ def heat_map(
         name: states.positions(list(each)) for name, each in tracks.items() if each is not None
     }
     cells = _cells(states, shape)
+    if time is not None and time not in range(-len(table), len(table)):
+        raise InputError(f"time must be from 0 to {len(table) - 1:,}, not {time!r}")
     with drawing(ax, *((6.4, 3.2) if cells is None else (5.2, 4.4))) as ax:
         if cells is None:
             row = _against_time(ax, states, table)

@@ -21,7 +21,8 @@ from chainwalk.experiments.places import Places
 from chainwalk.io.atomic import replacing
 from chainwalk.plot.diagrams import diagram
 from chainwalk.plot.rankings import estimate_against_exact, rank_against_degree
-from chainwalk.plot.style import Axes, rendered
+from chainwalk.plot.saving import rendered
+from chainwalk.plot.style import Axes
 from chainwalk.ranking.exact import pagerank
 from chainwalk.ranking.surfer import pagerank_by_walking
 from chainwalk.summary.findings import summarize

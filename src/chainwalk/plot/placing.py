@@ -25,9 +25,9 @@ def lay_out(count: int, sources: Integers, targets: Integers, name: str | None) 
         return np.column_stack([np.where(row % 2, across - 1 - column, column), -row]).astype(float)
     try:
         points = np.array(graph.layout(name or "kk").coords)[:, :2]
-    except (KeyError, ValueError, TypeError):
+    except (KeyError, ValueError, TypeError, igraph.InternalError):
         raise InputError(
-            f"{name!r} is not one of igraph's layouts, such as 'kk' or 'circle'"
+            f"{name!r} is not a layout of igraph's that suits this graph; try 'kk' or 'circle'"
         ) from None
     points -= points.mean(axis=0)
     return points if name else np.asarray(points @ np.linalg.svd(points)[2].T)
@@ -38,6 +38,13 @@ def fit_into(points: Floats, size: Floats, margin: Floats) -> Floats:
     is_flat = spread <= 1e-6 * spread.max()
     shares = np.where(is_flat, 0.5, (points - points.min(axis=0)) / np.where(is_flat, 1, spread))
     return np.asarray(margin + shares * (size - 2 * margin))
+
+
+def fit_to_scale(points: Floats, size: Floats, margin: Floats) -> Floats:
+    """Centre the points, keeping their proportions."""
+    spread = np.ptp(points, axis=0)
+    unit = (spread / (size - 2 * margin)).max() or 1
+    return np.asarray(size / 2 + (points - points.min(axis=0) - spread / 2) / unit)
 
 
 def push_apart(points: Floats, reach: Floats, size: Floats, margin: Floats) -> Floats:

@@ -9,6 +9,8 @@ from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import values_of
 from chainwalk.core.errors import InputError
 from chainwalk.core.results import Estimate, StateVector, largest_first
+from chainwalk.core.wording import counted
+from chainwalk.plot.labels import tick_labels
 from chainwalk.plot.style import (
     BLUE,
     GREY,
@@ -19,7 +21,6 @@ from chainwalk.plot.style import (
     legend_above,
     plain_ticks,
     rows_for,
-    tick_labels,
 )
 from chainwalk.ranking.exact import pagerank
 
@@ -37,9 +38,12 @@ def ranking(
     values, labels = result.values[shown], result.states.take(shown)
     with rows_for(ax, tick_labels(labels)) as ax:
         rows = np.arange(len(shown))
+        for row in rows[np.isinf(values)]:
+            ax.text(1, row, "∞", transform=ax.get_yaxis_transform(), ha="right", va="center")
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
         if isinstance(result, Estimate):
             low, high = (end[shown] for end in result.interval())
-            errors = [values - low, high - values]
+            errors = np.array([values - low, high - values]).clip(0)
             ax.errorbar(
                 values,
                 rows,
@@ -64,11 +68,11 @@ def ranking(
             )
         if ax.get_legend_handles_labels()[0]:
             legend_above(ax)
-        if 0 < 8 * values.min() < values.max():
+        if 0 < 8 * finite.min() < finite.max():
             ax.set_xscale("log")
             plain_ticks(ax.xaxis)
         else:
-            ax.set_xlim(left=min(0, values.min()))
+            ax.set_xlim(min(0, finite.min()), max(ax.get_xlim()[1], 1.05 * finite.max()))
         ax.set_xlabel("score")
     return ax
 
@@ -139,6 +143,9 @@ def _cloud(ax: Axes, across: Floats, up: Floats) -> None:
     """Points on logarithmic axes; where they are many, their density."""
     is_shown = (across > 0) & (up > 0)
     across, up = across[is_shown], up[is_shown]
+    if hidden := len(is_shown) - len(up):
+        note = f"{counted(hidden, 'state')} at 0 not shown"
+        ax.text(1, 0.02, note, transform=ax.transAxes, ha="right", size=9, color=GREY)
     if len(across) > _MOST_DOTS and np.ptp(across) > 0 and np.ptp(up) > 0:
         cells = ax.hexbin(
             across,
@@ -159,4 +166,7 @@ def _cloud(ax: Axes, across: Floats, up: Floats) -> None:
             across, up, s=size, color=BLUE, alpha=0.6, linewidths=0, rasterized=len(up) > 200
         )
         ax.set(xscale="log", yscale="log")
+        for limit, values in ((ax.set_xlim, across), (ax.set_ylim, up)):
+            if len(values) and values.max() < 1.01 * values.min():
+                limit(values.min() / 1.1, values.max() * 1.1)
     plain_ticks(ax.xaxis, ax.yaxis)

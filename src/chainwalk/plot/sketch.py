@@ -9,11 +9,13 @@ from matplotlib.patches import Circle, FancyArrowPatch
 from matplotlib.path import Path
 
 from chainwalk.core.arrays import Flags, Floats, Integers
-from chainwalk.plot.placing import Room, fit_into, push_apart, text_size
-from chainwalk.plot.style import GREY, INK, Axes, as_text
+from chainwalk.plot.labels import as_text
+from chainwalk.plot.placing import Room, fit_into, fit_to_scale, push_apart, text_size
+from chainwalk.plot.style import GREY, INK, Axes
 
 MOST_ARROWS = 250
 _MOST_NUMBERED = 24
+_LEAST_RADIUS = 0.25  # Of the largest, so that every disc can be seen.
 _LEAST_SIZE = np.array([280, 70])  # Room for the caption.
 _PLACES = np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 _ALONG = np.linspace(0, 1, 41)[:, None]
@@ -50,9 +52,9 @@ class Sketch:
         font, largest = float(np.clip(spacing / 8, 6.5, 10)), min(0.2 * spacing, 23)
         names = [_wrapped(name) for name in self.names]
         extents = np.array([text_size(name, font) for name in names])
-        radii = largest * (0.3 + 0.7 * np.sqrt(self.shares))
+        radii = largest * np.sqrt(self.shares).clip(_LEAST_RADIUS)
         margin = np.minimum(np.full(2, 1.5 * largest + 6), size / 2.01)
-        centres = fit_into(self.points, size, margin)
+        centres = (fit_to_scale if keep_points else fit_into)(self.points, size, margin)
         if not (keep_points or self.is_flat):
             centres = push_apart(centres, radii + 0.32 * spacing, size, margin)
         curves = self._curves(centres, radii)
@@ -114,7 +116,7 @@ class Sketch:
 
 def _wrapped(name: str) -> str:
     """A long name on two lines, broken at the word nearest to its middle."""
-    breaks = [found.end() for found in re.finditer(r"[-_/ .…]", name[:-2]) if found.end() > 2]
+    breaks = [found.end() for found in re.finditer(r"[-_/ .…]", name[:-2]) if found.end() > 4]
     if len(name) <= 13 or not breaks:
         return name
     middle = min(breaks, key=lambda at: abs(2 * at - len(name)))

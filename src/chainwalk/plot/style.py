@@ -1,23 +1,14 @@
 """The one style, which Okabe and Ito's colours keep readable to the colour-blind."""
 
-import io
-import os
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from os.path import commonprefix
-from pathlib import Path
 from typing import Any, cast
 
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.axes import Axes as Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
-
-from chainwalk.core.errors import InputError
-from chainwalk.core.wording import printable
-from chainwalk.io.atomic import replacing
 
 BLUE, ORANGE, GREEN, RED, PINK, SKY = (
     "#0072B2",
@@ -30,7 +21,6 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = (
 COLOURS = [BLUE, ORANGE, GREEN, RED, PINK, SKY]
 INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
 HEAT = "viridis"
-FORMATS = ("png", "svg", "pdf")
 
 _WIDE_FONTS = ["Noto Sans CJK JP", "Hiragino Sans", "PingFang SC", "Microsoft YaHei", "Symbola"]
 _SETTINGS: dict[str, Any] = {
@@ -66,32 +56,6 @@ def _fonts() -> list[str]:
     return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
 
 
-def short_names(labels: Iterable[object], most: int = 28) -> list[str]:
-    """Long labels lose the folders and the suffix that all share, and then their middles."""
-    names = [printable(label) for label in labels]
-    if len(names) > 1 and max(map(len, names)) > min(most, 16):
-        shared = commonprefix(names).rfind("/")  # noqa: RUF071
-        names = [name[max(shared, 0) :] for name in names]
-        if all(name.endswith(".html") for name in names):
-            names = [name.removesuffix(".html") for name in names]
-    head, tail = most // 3, most - most // 3 - 1
-    names = [name if len(name) <= most else f"{name[:head]}…{name[-tail:]}" for name in names]
-    repeats = Counter(names)
-    return [
-        name if repeats[name] == 1 else f"{name} ({names[: at + 1].count(name)})"
-        for at, name in enumerate(names)
-    ]
-
-
-def as_text(name: str) -> str:
-    """So that matplotlib does not take it for mathematics."""
-    return name.replace("$", r"\$")
-
-
-def tick_labels(labels: Iterable[object], most: int = 28) -> list[str]:
-    return list(map(as_text, short_names(labels, most)))
-
-
 def legend_above(ax: Axes) -> None:
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0, columnspacing=1)
 
@@ -100,31 +64,6 @@ def legend_beside(ax: Axes, labels: list[str]) -> None:
     """Name the latest lines. A space stops a label that starts with _ from being dropped."""
     lines, names = ax.get_lines()[-len(labels) :], [f" {label}" for label in labels]
     ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), handlelength=1.5)
-
-
-def figure_format(path: str | os.PathLike[str]) -> str:
-    if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
-        raise InputError(f"cannot draw to {path}; its name must end in .png, .svg or .pdf")
-    return suffix
-
-
-def rendered(ax: Axes, format: str, **settings: Any) -> bytes:
-    """The figure's file. The figure is closed."""
-    from matplotlib import pyplot
-
-    figure, contents = ax.get_figure(root=True), io.BytesIO()
-    assert figure is not None
-    with mpl.rc_context(cast(Any, settings)):
-        figure.savefig(contents, format=format, dpi=200, bbox_inches="tight", pad_inches=0.08)
-    pyplot.close(figure)
-    return contents.getvalue()
-
-
-def save(ax: Axes, path: str | os.PathLike[str]) -> None:
-    """Write the figure as PNG, SVG or PDF, whole or not at all, and close it."""
-    contents = rendered(ax, figure_format(path))
-    with replacing(path) as stream:
-        stream.write(contents)
 
 
 @contextmanager

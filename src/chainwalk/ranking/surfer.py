@@ -5,7 +5,7 @@ at a dead end. Its expected visits are the y with y = v + d Pᵀy, and PageRank 
 are spread evenly and not drawn independently. One exact step, y ← v + d Pᵀy, is applied to the
 counts: it leaves their mean alone and removes the noise of the last move.
 
-The error comes from the spread between 16 independent rounds. A state that is rarely reached
+The error comes from the spread between 16 independent replicas. A state that is rarely reached
 may show no spread, so the square of one more visit's largest effect is added to its variance.
 """
 
@@ -28,9 +28,9 @@ from chainwalk.core.states import State
 from chainwalk.core.streams import STRIDE, Seed, as_generator, draw_key, open_stream, random_bits
 from chainwalk.core.threads import Crew, spans
 from chainwalk.structure.exploring import surroundings
-from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import cumulative_of
-from chainwalk.walks.rounds import ROUNDS, combine_rounds
+from chainwalk.walks.implicit import Asker
+from chainwalk.walks.replicas import REPLICAS, combine_replicas
 from chainwalk.walks.stepping import LANES, pick, prefetch_slot, step_table_of, word_of
 
 MOST_DAMPING = 0.999999
@@ -72,24 +72,24 @@ def pagerank_by_walking(
             f"at damping {damping} a walk takes over a million steps; call pagerank, which is exact"
         )
     if isinstance(chain, ImplicitChain):
-        sizes = round_sizes(_DEFAULT_IMPLICIT_WALKS if walks is None else walks)
+        sizes = replica_sizes(_DEFAULT_IMPLICIT_WALKS if walks is None else walks)
         return _surf_by_asking(Asker(chain, teleport, rng, "teleport"), damping, sizes, progress)
     chain, generator = as_chain(chain), as_generator(rng)
     surfer = StoredSurfer(chain, damping, as_distribution(chain.states, teleport, "teleport"))
-    sizes = round_sizes(default_walks(chain.n_states) if walks is None else walks)
+    sizes = replica_sizes(default_walks(chain.n_states) if walks is None else walks)
     plans = [(size, generator.random(), draw_key(generator)) for size in sizes]
     with Crew(workers, progress=progress, title="Surfing", total=sum(sizes)) as crew:
-        rounds = crew.map(lambda plan: surfer.run_round(*plan, crew), plans)
-        return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
+        replicas = crew.map(lambda plan: surfer.run_replica(*plan, crew), plans)
+        return combine_replicas(chain.states, replicas, surfer.largest_effect() / sum(sizes))
 
 
 def default_walks(n_states: int) -> int:
-    return max(ROUNDS * n_states, _FEWEST_DEFAULT_WALKS)
+    return max(REPLICAS * n_states, _FEWEST_DEFAULT_WALKS)
 
 
-def round_sizes(walks: int) -> list[int]:
-    walks = whole_number("walks", walks, least=ROUNDS)
-    return [(walks + number) // ROUNDS for number in range(ROUNDS)]
+def replica_sizes(walks: int) -> list[int]:
+    walks = whole_number("walks", walks, least=REPLICAS)
+    return [(walks + number) // REPLICAS for number in range(REPLICAS)]
 
 
 def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bool) -> Estimate:
@@ -107,11 +107,11 @@ def _surf_by_asking(asker: Asker, damping: float, sizes: list[int], progress: bo
     visited = seeds | {state: None for tally in tallies for state in tally}
     chain = surroundings(asker.chain, visited)
     surfer = StoredSurfer(chain, damping, as_distribution(chain.states, seeds, "teleport"))
-    rounds = (
+    replicas = (
         surfer.step_exactly(values_of(chain.states, tally), size)
         for tally, size in zip(tallies, sizes, strict=True)
     )
-    return combine_rounds(chain.states, rounds, surfer.largest_effect() / sum(sizes))
+    return combine_replicas(chain.states, replicas, surfer.largest_effect() / sum(sizes))
 
 
 class StoredSurfer:
@@ -140,7 +140,7 @@ class StoredSurfer:
             )
         return counts
 
-    def run_round(self, walks: int, shift: float, key: np.uint64, crew: Crew) -> Floats:
+    def run_replica(self, walks: int, shift: float, key: np.uint64, crew: Crew) -> Floats:
         """One unbiased estimate of the visits per walk."""
         counts = np.zeros(len(self._jump))
         most = max(1, int(_STEPS_PER_CALL * (1 - self._damping)))

@@ -14,11 +14,14 @@ from chainwalk.core.wording import counted
 MOST_STATES = 1_000_000
 
 
-def explore(implicit: ImplicitChain, start: Distribution, *, max_states: int = 100_000) -> Chain:
+def explore(
+    implicit: ImplicitChain, start: Distribution, *, max_states: int | None = None
+) -> Chain:
     """The states that can be reached from `start`, breadth first, with the arcs among them.
 
     If `max_states` or the budget stops the search, a `TruncationWarning` and the chain's `notes`
-    say so. Arcs to states that were not explored are then left out.
+    say so. Arcs to states that were not explored are then left out. Without `max_states`, a chain
+    that goes on past a million states is refused.
 
     Examples
     --------
@@ -27,12 +30,16 @@ def explore(implicit: ImplicitChain, start: Distribution, *, max_states: int = 1
     """
     if not isinstance(implicit, ImplicitChain):
         raise InputError("explore takes an ImplicitChain")
-    max_states = whole_number("max_states", max_states, least=1)
+    most = MOST_STATES if max_states is None else whole_number("max_states", max_states, least=1)
     queue = list(seeds_of(start, "start").targets)
-    seen, limit = set(queue), f"max_states={max_states:,}"
+    seen, limit = set(queue), f"max_states={most:,}"
     rows: dict[State, OutEdges] = {}
     for state in queue:
-        if len(rows) == max_states:
+        if max_states is None and len(queue) > most:
+            raise InputError(
+                f"over {most:,} states can be reached; pass max_states= to take the nearest so many"
+            )
+        if len(rows) == most:
             break
         try:
             rows[state] = implicit.out_edges(state)

@@ -24,9 +24,9 @@ from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew, Workers
 from chainwalk.core.wording import listed
 from chainwalk.structure.classification import require_one_stationary
-from chainwalk.walks.asking import Asker
 from chainwalk.walks.engine import Starts, Walkers
 from chainwalk.walks.forgetting import PROBES, warn_unless_mixed
+from chainwalk.walks.implicit import Asker
 
 BATCHES = 32
 

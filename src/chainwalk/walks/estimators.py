@@ -19,10 +19,10 @@ from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew, Workers
 from chainwalk.structure.classification import classify, is_recurrent, require_one_stationary
-from chainwalk.walks.asking import Asker
 from chainwalk.walks.batches import BATCHES, Batches, refuse_dead_ends
 from chainwalk.walks.engine import Starts, Walkers
 from chainwalk.walks.forgetting import PROBES, histograms_differ, warn_unless_mixed, warn_unmixed
+from chainwalk.walks.implicit import Asker
 
 _BURST = 4
 

@@ -15,9 +15,9 @@ from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew, Workers
 from chainwalk.core.wording import counted
-from chainwalk.walks.asking import Asker
 from chainwalk.walks.biased import Bias
 from chainwalk.walks.engine import Starts, Walkers
+from chainwalk.walks.implicit import Asker
 from chainwalk.walks.stepping import STOPPED, DeadEndRule, Paths, rule_number
 
 

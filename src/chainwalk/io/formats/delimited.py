@@ -75,10 +75,9 @@ def _read_edges(
     table = read_table(
         source, layout, layout.head[0].cells if header else names, layout.head[header:]
     )
-    table = followed_links(table)
+    table = followed_links(table, options)
     graph = graph_from_table(table, options, directed=preamble.directed)
-    preamble.n_edges *= not options.is_part
-    preamble.apply(graph, table)
+    preamble.apply(graph, table, options)
     refuse_if_ascending(graph, source, options)
     return graph
 

@@ -30,7 +30,7 @@ def read(source: Source, options: Options) -> ParsedGraph:
             row = (~is_edge).arg_true()[0]
             raise source.error(f"a line may not begin with {quoted(rows[row, 0])}", lines[row])
         rows, directed = rows[:, 1:], (rows[:, 0] == "a").to_numpy()
-    require_all_edges(source, len(rows), int(problem[2]), undirected=not np.any(directed))
+    require_all_edges(source.error, len(rows), int(problem[2]), undirected=not np.any(directed))
     ends = (vertex_positions(source, rows[:, end], len(states), lines.item) for end in (0, 1))
     graph = ParsedGraph(Ends(states, *ends), directed=directed, line_of=lines.item)
     graph.mirrors_merge = options.weight in (..., None)

@@ -11,15 +11,18 @@ from chainwalk.core.checks import require_memory
 from chainwalk.io.edge_dialects import followed_links
 from chainwalk.io.edge_table import edges_of, graph_from_table, refuse_if_ascending
 from chainwalk.io.parsed import Options, ParsedGraph
-from chainwalk.io.source import Source
+from chainwalk.io.source import NoRowsError, Source
 from chainwalk.io.tables.table import Table
 from chainwalk.io.writable import Writable
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
-    table = followed_links(table_of(source))
-    graph = graph_from_table(table, options)
-    refuse_if_ascending(graph, source, options)
+    return graph_of(table_of(source), options)
+
+
+def graph_of(table: Table, options: Options) -> ParsedGraph:
+    graph = graph_from_table(followed_links(table, options), options)
+    refuse_if_ascending(graph, table.source, options)
     return graph
 
 
@@ -41,7 +44,7 @@ def guarded(source: Source) -> Iterator[None]:
 
 def as_table(source: Source, frame: pl.DataFrame) -> Table:
     if frame.is_empty():
-        raise source.error("the table has no rows")
+        raise NoRowsError(source.place() + "the table has no rows")
     columns = [_as_labels_if_whole(column) for column in frame if not column.dtype.is_nested()]
     return Table(source, [column.name for column in columns], columns)
 

@@ -26,9 +26,7 @@ def parse_numbers(
     if numbers.null_count() == cells.null_count():
         return numbers
     text = cells.str.replace_all("−", "-").str.replace_all(r"(\d)[\s'’](\d{3}|%)", "$1$2")
-    text = _with_decimal_points(
-        text.str.replace_all(r"(\d)[\s'’](\d{3})", "$1$2"), separator, error
-    )
+    text = with_decimal_points(text.str.replace_all(r"(\d)[\s'’](\d{3})", "$1$2"), separator, error)
     parts = text.str.strip_suffix("%").str.splitn("/", 2).struct.unnest()
     above, below = (part.str.strip_chars() for part in (parts[:, 0], parts[:, 1].fill_null("1")))
     numbers = above.cast(pl.Float64, strict=False) / below.cast(pl.Float64, strict=False)
@@ -48,7 +46,7 @@ def _refuse_doubtful_points(cells: pl.Series, error: Callable[[str, int], InputE
         raise error(f"the point in {quoted(cells[index])} {_TWO_MEANINGS}", index)
 
 
-def _with_decimal_points(
+def with_decimal_points(
     text: pl.Series, separator: str | None, error: Callable[[str, int], InputError]
 ) -> pl.Series:
     """Rewrite commas, by the one convention that the whole column can follow."""

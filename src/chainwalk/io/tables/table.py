@@ -14,7 +14,7 @@ from chainwalk.core.threads import Crew
 from chainwalk.core.wording import listed
 from chainwalk.io.labels import PLAIN_INTEGER
 from chainwalk.io.parsed import Options
-from chainwalk.io.source import Source
+from chainwalk.io.source import NoRowsError, Source
 from chainwalk.io.tables.blocks import cut_blocks, parse_block
 from chainwalk.io.tables.layout import HeaderTest, Layout, find_layout
 from chainwalk.io.tables.numbers import parse_numbers
@@ -29,6 +29,7 @@ from chainwalk.io.tables.rows import (
 )
 
 MOST_COLUMNS = 50_000
+DOUBTFUL_COMMENTS = "taken as comments (quote a name that begins so)"
 _SEPARATOR_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", WHITESPACE: "white space"}
 
 
@@ -75,7 +76,7 @@ def read_layout(source: Source, options: Options, is_header: HeaderTest) -> Layo
     except RowError as fault:
         raise source.error(str(fault), _line_at(source.text, fault.offset)) from None
     if not layout.head:
-        raise source.error("the file is empty, apart from comments and blank lines")
+        raise NoRowsError(source.place() + "the file is empty, apart from comments and blank lines")
     return layout
 
 
@@ -107,7 +108,7 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
     if width > MOST_COLUMNS:
         raise source.error(f"the table has more than {MOST_COLUMNS:,} columns")
     if not body:
-        raise source.error("the file has a header and no rows")
+        raise NoRowsError(source.place() + "the file has a header and no rows")
     is_integer = re.compile(PLAIN_INTEGER).fullmatch
     integers = {column for column in range(width) if _all_cells(body, column, is_integer)}
     # Coding words a block at a time keeps one copy of each long label, not one for every row.
@@ -135,7 +136,7 @@ def read_table(source: Source, layout: Layout, names: Sequence[str], body: list[
         titles = [text[row.start : row.end].strip() for row in layout.title]
         notes.append(f"title skipped: {listed(titles, most=1)}")
     if doubtful := sorted(layout.doubtful_comments):
-        notes.append(f"taken as comments (quote a name that begins so): {listed(doubtful)}")
+        notes.append(f"{DOUBTFUL_COMMENTS}: {listed(doubtful)}")
     columns = pl.concat(frames, how="vertical_relaxed", rechunk=False).get_columns()
     padded = [*names, *[""] * (width - len(names))]
     return Table(source, padded, columns, notes, layout.comments, layout.separator, line_of)
