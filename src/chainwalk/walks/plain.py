@@ -3,7 +3,7 @@
 import numpy as np
 
 from chainwalk.core.arrays import Flags, Floats, Indices
-from chainwalk.core.compiling import kernel, prefetch, signed, unsigned
+from chainwalk.core.compiling import inlined, kernel, prefetch, signed, unsigned
 from chainwalk.core.streams import STRIDE, Counters, random_bits
 from chainwalk.walks.stepping import (
     LANES,
@@ -16,6 +16,14 @@ from chainwalk.walks.stepping import (
 )
 
 _NONE, _NO_SLOT = np.uint64(0), np.uint64(2**64 - 1)
+_TILE = 16  # Steps that are written together, since they share a cache line.
+
+
+@inlined
+def _write_tile(recent: Paths, steps: int, lanes: int, paths: Paths, first: int, end: int) -> None:
+    for lane in range(lanes):
+        for step in range(unsigned(steps)):
+            paths[unsigned(first) + lane, unsigned(end - steps) + step] = recent[step, lane]
 
 
 @kernel
@@ -37,6 +45,7 @@ def advance_plain(
     # Private copies, so that threads share no cache line.
     here, counter_of = np.empty(LANES, np.int32), np.empty(LANES, np.uint64)
     bits_of, n_states = np.empty(LANES, np.uint64), len(offsets) - 1
+    recent = np.empty((_TILE, LANES), np.int32)
     for first in range(0, len(positions), LANES):
         lanes = unsigned(min(LANES, len(positions) - first))
         for lane in range(lanes):
@@ -65,9 +74,9 @@ def advance_plain(
                 if slot_of[lane] != _NO_SLOT:
                     here[lane] = slots[word_of(slots, weighted, slot_of[lane], coin_of[lane])]
                     prefetch(offsets, here[lane])
-            if len(paths):
-                for lane in range(lanes):
-                    paths[unsigned(first) + lane, unsigned(column + step)] = here[lane]
+                recent[step % _TILE, lane] = here[lane]
+            if len(paths) and ((step + 1) % _TILE == 0 or step + 1 == steps):
+                _write_tile(recent, step % _TILE + 1, lanes, paths, first, column + step + 1)
         for lane in range(lanes):
             positions[first + signed(lane)], counters[first + signed(lane)] = (
                 here[lane],
