@@ -14,6 +14,11 @@ def written_and_read(chain, suffix):
         return cw.read(path)
 
 
+def asked_of(chain):
+    offsets, targets = chain.weights.indptr.tolist(), chain.weights.indices.tolist()
+    return cw.ImplicitChain(lambda state: targets[offsets[state] : offsets[state + 1]])
+
+
 def evidence(chain):
     return np.zeros((10, chain.n_states))
 
@@ -49,6 +54,9 @@ EXACT = {
     "hmm.smooth": lambda c: cw.hmm.smooth(c, evidence(c)),
     "hmm.viterbi": lambda c: cw.hmm.viterbi(c, evidence(c)),
     "log_likelihood": lambda c: cw.log_likelihood(c, [0, 0, 0]),
+    "hmm.log_likelihood": lambda c: cw.hmm.log_likelihood(c, evidence(c)),
+    "hmm.predict": lambda c: cw.hmm.predict(c, evidence(c)),
+    "acceptance_rate": lambda c: cw.acceptance_rate(c, np.ones(c.n_states)),
     "to_networkx": cw.to_networkx,
     "to_igraph": cw.to_igraph,
 }
@@ -66,6 +74,16 @@ OTHERS = {
     "estimate_stationary": lambda c: cw.estimate_stationary(c, steps=100_000, rng=0),
     "pagerank_by_walking": lambda c: cw.pagerank_by_walking(c, rng=0),
     "fit": lambda c: cw.fit(cw.walk(c, 10, walkers=c.n_states, rng=0)).aic,
+    "time_average": lambda c: cw.time_average(c, float, steps=100_000, rng=0),
+    "walk_varying": lambda c: cw.walk_varying([c] * 10, walkers=c.n_states, rng=0),
+    "measure_graph": lambda c: cw.measure_graph(c, 100_000, rng=0),
+    "sample_uniform": lambda c: cw.sample_uniform(c, 100, rng=0),
+    "hmm.sample_paths": lambda c: cw.hmm.sample_paths(c, evidence(c), rng=0),
+    "hmm.particle_filter": lambda c: cw.hmm.particle_filter(c, evidence(c), rng=0),
+    "explore": lambda c: cw.explore(asked_of(c), 0).n_states,
+    "experiments.convergence": lambda c: cw.experiments.convergence(c, rng=0),
+    "experiments.crawl_budget": lambda c: cw.experiments.crawl_budget(c, rng=0),
+    "experiments.best_links": lambda c: cw.experiments.best_links(c, 0),
     "experiments.compare": lambda c: cw.experiments.compare(c, "in-degree"),
     "experiments.damping_sweep": cw.experiments.damping_sweep,
     "experiments.what_if": lambda c: cw.experiments.what_if(c, farm=0),

@@ -39,7 +39,7 @@ def sizes():
         for field, truth in truths.items():
             hits = [covers(getattr(run, field), truth) for run in runs]
             yield (
-                f"`measure_graph`, {name}, `{field}` ({truth:,.0f}; first run {getattr(runs[0], field)})",
+                f"`measure_graph`, {name}, `{field}` ({truth:,.0f})",
                 hits,
             )
 

@@ -20,12 +20,15 @@ from benchmarks.harness import (
     run_elsewhere,
     time_ours,
 )
+from benchmarks.shapes import grid
 
 PATIENCE = 45
 
 
 def jobs(settings):
-    yield from (crawl_stationary, dense_stationary, road_hitting_times, crawl_long_run)
+    yield from (crawl_stationary, dense_stationary, crawl_long_run)
+    yield partial(hitting_times, "New York roads", graphs.roads, 4)
+    yield partial(hitting_times, "a weighted grid", partial(grid, settings.states // 4), None)
     yield partial(on_expander, settings, "Stationary", cw.stationary)
     yield partial(on_expander, settings, "Hitting times", partial(cw.hitting_time, targets=0))
 
@@ -59,10 +62,11 @@ def dense_stationary():
     return row
 
 
-def road_hitting_times():
-    seconds, ours = time_ours(lambda chain: cw.hitting_time(chain, 0), graphs.roads())
-    row = Row("Hitting times, New York roads", seconds, 4, "deeptime")
-    matrix = scipy.sparse.csr_matrix(cw.as_chain(graphs.roads()).matrix.copy())
+def hitting_times(name, load, must):
+    weights = load()
+    seconds, ours = time_ours(lambda chain: cw.hitting_time(chain, 0), weights)
+    row = Row(f"Hitting times, {name}", seconds, must, "deeptime")
+    matrix = scipy.sparse.csr_matrix(cw.Chain.from_adjacency(weights).matrix.copy())
     system = (scipy.sparse.eye(matrix.shape[0]) - matrix)[1:, 1:].tocsc()
     solve = partial(scipy.sparse.linalg.spsolve, system, np.ones(system.shape[0]))
     row.peers["spsolve"], theirs = best_time(lambda _: solve())

@@ -1,138 +1,127 @@
-"""Time every function, and every way in, on shapes that nothing was tuned to.
+"""Time every function and command, and every way in, on shapes that nothing was tuned to.
 
-``python -m benchmarks.survey`` lists the calls on a ten-state chain that take over a millisecond,
-and those that slow down by more than the job's size when a graph grows tenfold.
+It lists the calls on a ten-state chain that take over a millisecond, those that slow down by more
+than the job's size when a graph grows tenfold, and those that a peer does sooner.
 """
 
 import argparse
+import tempfile
 import time
 import warnings
+from contextlib import chdir, redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
 
 import networkx as nx
-import numpy as np
-import polars as pl
+from click.testing import CliRunner
 
 import chainwalk as cw
-from benchmarks import calls, graphs
+from benchmarks import calls, rivals
+from benchmarks.graphs import Missing
+from benchmarks.shapes import SHAPES, Forms
+from chainwalk.cli import main as command_line
 
 # Tenfold size may cost up to this much more, which allows for caches and logarithms.
 MOST_GROWTH = 25
 NOTICEABLE = 0.1
+COMMANDS = [
+    "analyze",
+    "rank -o out.csv",
+    "rank --method walk",
+    "stationary --all",
+    "hit --to p0",
+    "propagate --steps 10",
+    "walk --per-state 1 --steps 10 -o out.txt",
+    "convert out.gexf",
+    "plot -o out.png",
+    "report -o out.html",
+]
 
 
-def both_ways(sources, targets, n):
-    return graphs.unweighted(np.r_[sources, targets], np.r_[targets, sources], n)
-
-
-def weighted(matrix):
-    matrix.data[:] = np.random.default_rng(0).lognormal(size=matrix.nnz)
-    return matrix
-
-
-def grid(n):
-    cells = np.arange(int(n**0.5) ** 2).reshape(int(n**0.5), -1)
-    sources, targets = (
-        np.r_[a.ravel(), b.ravel()]
-        for a, b in ((cells[1:], cells[:, 1:]), (cells[:-1], cells[:, :-1]))
-    )
-    return weighted(both_ways(sources, targets, cells.size))
-
-
-def dag(n):
-    sources = np.arange(n - 1).repeat(4)
-    targets = np.minimum(sources + np.random.default_rng(0).integers(1, 100, len(sources)), n - 1)
-    return graphs.unweighted(sources, targets, n)
-
-
-def shuffled_path(n):
-    ids = np.random.default_rng(0).permutation(n)
-    return weighted(both_ways(ids[:-1], ids[1:], n))
-
-
-SHAPES = {
-    "star": lambda n: both_ways(np.zeros(n - 1, int), np.arange(1, n), n),
-    "shuffled path": shuffled_path,
-    "grid": grid,
-    "DAG": dag,
-    "tiny classes": lambda n: graphs.unweighted(np.arange(n), np.arange(n) ^ 1, n),
-    "dense": lambda n: np.random.default_rng(0).random((int((5 * n) ** 0.5),) * 2),
-}
-
-
-def seconds_for(call, make, repeats):
-    """The least time, with a new argument for each run; None if the call is rightly refused."""
+def seconds_for(call, make):
+    """The least time, with a new argument for each run; None if the call is refused."""
     times = []
-    while len(times) < repeats and sum(times) < 1:
+    while len(times) < 2 or (len(times) < 20 and sum(times) < 0.1):
         argument, began = make(), time.perf_counter()
         try:
             call(argument)
-        except cw.ChainwalkError:
+        except (cw.ChainwalkError, nx.NetworkXError):
             return None
         times.append(time.perf_counter() - began)
+        if times[-1] > 1:
+            break
     return min(times)
 
 
-def ways_in(chain):
-    arcs = chain.weights.tocoo()
-    frame = pl.DataFrame({"source": arcs.row, "target": arcs.col, "weight": arcs.data})
-    text = frame.with_columns(pl.format("page-{}", end).alias(end) for end in ("source", "target"))
-    graph = cw.to_networkx(chain)
-    return {
-        "from networkx": (cw.as_chain, graph),
-        "from igraph": (cw.as_chain, cw.to_igraph(chain)),
-        "from a polars frame of text": (cw.Chain.from_edges, text),
-        "from a pandas frame of text": (cw.Chain.from_edges, text.to_pandas()),
-        "from rows": (cw.Chain.from_edges, text.rows()),
-        "networkx backend": (lambda graph: nx.pagerank(graph, backend="chainwalk"), graph),
-    }
+def run(command, file):
+    name, *options = command.split()
+    with chdir(file.parent):
+        done = CliRunner().invoke(command_line, [name, file.name, *options], catch_exceptions=False)
+    if done.exit_code:
+        raise cw.InputError(done.stderr)
 
 
-def tiny():
-    matrix = weighted(both_ways(np.arange(10), np.arange(1, 11) % 10, 10)).toarray() + np.eye(10)
-    jobs = {name: (call, None) for name, call in (calls.EXACT | calls.DENSE).items()}
-    for name, (call, given) in (jobs | ways_in(cw.Chain.from_adjacency(matrix))).items():
-        make = (
-            (lambda: cw.Chain.from_adjacency(matrix))
-            if given is None
-            else (lambda given=given: given)
-        )
-        seconds_for(call, make, 1)
-        if (seconds := seconds_for(call, make, 20) or 0) > 1e-3:
-            print(f"ten states, {name}: {seconds * 1e3:.1f} ms", flush=True)
+def our_jobs(with_dense):
+    chains = calls.EXACT | calls.OTHERS | (calls.DENSE if with_dense else {})
+    return (
+        {name: ("chain", call) for name, call in chains.items()}
+        | {name: job[:2] for name, job in rivals.JOBS.items()}
+        | {f"chainwalk {command}": ("file", partial(run, command)) for command in COMMANDS}
+    )
 
 
-def growth(shape, states):
-    times = []
-    for n in (states // 100, states, 10 * states):  # The first only compiles.
-        matrix = SHAPES[shape](n)
-        times.append(
-            {
-                name: seconds_for(call, lambda matrix=matrix: cw.Chain.from_adjacency(matrix), 2)
-                for name, call in (calls.EXACT | calls.OTHERS).items()
-            }
-        )
-        for name, (call, given) in ways_in(cw.Chain.from_adjacency(matrix)).items():
-            times[-1][name] = seconds_for(call, lambda given=given: given, 2)
-    for name, large in times[2].items():
-        if large and times[1][name] and large > max(NOTICEABLE, MOST_GROWTH * times[1][name]):
-            print(f"{shape}, {name}: {times[1][name]:.3g} s grows to {large:.3g} s")
-    slowest = sorted(times[2].items(), key=lambda item: -(item[1] or 0))[:4]
-    print(
-        f"{shape}, slowest:",
-        ", ".join(f"{name} {took:.2g} s" for name, took in slowest),
-        flush=True,
+def time_all(shape, states, only):
+    with tempfile.TemporaryDirectory() as folder:
+        forms, times = Forms(SHAPES[shape](states), Path(folder)), {}
+        for name, (form, call) in our_jobs(states <= 1_000).items():
+            if not only or name in only:
+                make = partial(getattr, forms, form) if form else lambda: forms
+                times[name] = seconds_for(call, make)
+        for name, (_, _, peers) in rivals.JOBS.items():
+            for peer, call in peers.items() if times.get(name) else ():
+                if states > rivals.MOST_STATES.get((peer, shape), states):
+                    continue
+                with suppress(Missing, ValueError, RuntimeError):  # The peer is absent, or fails.
+                    theirs = seconds_for(call, lambda: forms)
+                    if theirs and theirs < times[name]:
+                        say(shape, states, name, f"{times[name]:.2g} s, {peer} {theirs:.2g} s")
+    return times
+
+
+def say(shape, states, name, finding):
+    print(f"{shape}, {states:,}, {name}: {finding}", flush=True)
+
+
+def survey(shape, states, only):
+    with redirect_stdout(None):
+        time_all(shape, 10, only)  # This compiles.
+    for name, seconds in time_all(shape, 10, only).items():
+        if (name in calls.EXACT or name in calls.DENSE) and (seconds or 0) > 1e-3:
+            say(shape, 10, name, f"{seconds * 1e3:.1f} ms")
+    _, small, large = (time_all(shape, size, only) for size in (1_000, states, 10 * states))
+    for name, seconds in large.items():
+        if seconds and small[name] and seconds > max(NOTICEABLE, MOST_GROWTH * small[name]):
+            say(shape, 10 * states, name, f"{seconds:.2g} s, from {small[name]:.2g} s at a tenth")
+        elif small[name] and not seconds:
+            say(shape, 10 * states, name, "refused")
+    slowest = sorted(large.items(), key=lambda item: -(item[1] or 0))[:6]
+    say(
+        shape,
+        10 * states,
+        "slowest",
+        ", ".join(f"{job} {took or 0:.2g} s" for job, took in slowest),
     )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.survey", description=__doc__)
     parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=f"any of {', '.join(SHAPES)}")
-    parser.add_argument("--states", type=int, default=10_000, help="the smaller size")
+    parser.add_argument("--states", type=int, default=10_000, help="the smaller of the two sizes")
+    parser.add_argument("--only", action="append", metavar="JOB", help="time this job alone")
     settings = parser.parse_args()
-    warnings.simplefilter("ignore", cw.MixingWarning)
-    tiny()
+    warnings.simplefilter("ignore")
     for shape in settings.shapes or SHAPES:
-        growth(shape, settings.states)
+        survey(shape, settings.states, settings.only)
 
 
 if __name__ == "__main__":
