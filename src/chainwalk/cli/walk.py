@@ -99,7 +99,7 @@ def _as_words(chain: cw.Chain) -> list[str]:
 
 
 def _require_room(output: Output, walkers: int, steps: int) -> None:
-    from chainwalk.core.checks import require_memory
+    from chainwalk.core.memory import require_memory
 
     states = walkers * (steps + 1)
     paths = f"the paths of {counted(walkers, 'walker')} over {counted(steps, 'step')}"

@@ -95,9 +95,24 @@ class Arcs(NamedTuple):
         cuts = np.searchsorted(self.offsets, firsts).tolist()
         return [slice(*ends) for ends in zip(cuts, [*cuts[1:], self.n_states], strict=True)]
 
+    def carry(self, amounts: Floats) -> Floats:
+        """The row vector `amounts` times the matrix: what arrives at each state."""
+        arrived = np.zeros(self.n_states)
+        _carry(self.offsets, self.targets, self.weights, amounts, arrived)
+        return arrived
+
     def among(self, positions: Integers) -> Arcs:
         """The arcs between the given states, which are renumbered in that order."""
         return Arcs.from_sparse(self.to_sparse()[positions][:, positions])
+
+
+@kernel
+def _carry(offsets: Indices, targets: Indices, weights: Floats, held: Floats, sums: Floats) -> None:
+    for state in range(len(held)):
+        amount = held[state]
+        if amount != 0:
+            for arc in range(offsets[state], offsets[state + 1]):
+                sums[targets[arc]] += amount * weights[arc]
 
 
 @kernel

@@ -3,8 +3,6 @@
 from numbers import Integral, Real
 from typing import Any, get_args
 
-import psutil
-
 from chainwalk.core.errors import InputError
 
 
@@ -43,17 +41,3 @@ def one_of(name: str, value: object, choices: Any) -> int:
         *others, last = map(repr, allowed)
         raise InputError(f"{name} must be {', '.join(others)} or {last}, not {value!r}")
     return allowed.index(value)
-
-
-def available_memory() -> int:
-    """The bytes that this process could still be given."""
-    return int(psutil.virtual_memory().available)
-
-
-def require_memory(n_bytes: int, purpose: str, cure: str) -> None:
-    """Refuse at once what the operating system would end by killing the process."""
-    if n_bytes > 2**26 and n_bytes > (available := available_memory()):
-        raise InputError(
-            f"{purpose} would take {n_bytes / 1e9:,.1f} GB of memory, "
-            f"and {available / 1e9:,.1f} GB is available; {cure}"
-        )

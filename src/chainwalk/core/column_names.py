@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from chainwalk.core.errors import InputError
 from chainwalk.core.wording import listed
@@ -24,6 +25,7 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|\w", name)]
 
 
+@lru_cache(1_000)
 def _stem(name: str) -> str:
     words = "".join(word for word in words_of(name) if word != "_")
     return re.sub(f"^({'|'.join(_FILLERS)})+|({'|'.join(_FILLERS)})+$", "", words) or words

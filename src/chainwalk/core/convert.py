@@ -11,6 +11,7 @@ from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain
 from chainwalk.core.matrices import describe_unstochastic, split_matrix
+from chainwalk.core.memory import without_collection
 from chainwalk.core.states import States
 from chainwalk.core.weights import arcs_from_edges, as_floats
 
@@ -55,6 +56,7 @@ def as_chain(obj: ChainLike, *, weight: str | None = "weight") -> Chain:
     return Chain(states, arcs)
 
 
+@without_collection()
 def to_networkx(chain: ChainLike) -> Any:
     """A ``networkx.DiGraph`` with the states as nodes and each arc's ``weight``."""
     import networkx
@@ -68,6 +70,7 @@ def to_networkx(chain: ChainLike) -> Any:
     return graph
 
 
+@without_collection()
 def to_igraph(chain: ChainLike) -> Any:
     """A directed ``igraph.Graph`` with each state's label as ``name`` and each arc's ``weight``."""
     import igraph
@@ -85,6 +88,7 @@ def _is_graph_of(library: str, obj: object) -> bool:
     return library in sys.modules and isinstance(obj, sys.modules[library].Graph)
 
 
+@without_collection()
 def _from_networkx(graph: Any, weight: str | None) -> Chain:
     # An undirected graph's adjacency already lists an edge from both ends, and a loop once.
     adjacency = dict(graph.adjacency())
@@ -102,14 +106,17 @@ def _from_networkx(graph: Any, weight: str | None) -> Chain:
     return Chain(states, arcs_from_edges(states, sources, targets, weights))
 
 
+@without_collection()
 def _from_igraph(graph: Any, weight: str | None) -> Chain:
     names = graph.vs["name"] if "name" in graph.vertex_attributes() else [None]
     named = None not in names and len(set(names)) == graph.vcount()
     states = States.of(names) if named else States.numbered(graph.vcount())
-    ends = np.fromiter(concatenated.from_iterable(graph.get_edgelist()), np.int32)
+    ends = np.fromiter(
+        concatenated.from_iterable(graph.get_edgelist()), np.int32, 2 * graph.ecount()
+    )
     weights = None
     if weight in graph.edge_attributes():
-        values = [1 if value is None else value for value in graph.es[weight]]
-        weights = as_floats(values, f"the attribute {weight!r}")
+        weights = as_floats(values := graph.es[weight], f"the attribute {weight!r}")
+        weights[[edge for edge in np.flatnonzero(np.isnan(weights)) if values[edge] is None]] = 1
     arcs = arcs_from_edges(states, ends[::2], ends[1::2], weights, directed=graph.is_directed())
     return Chain(states, arcs)

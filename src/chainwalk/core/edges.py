@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from chainwalk.core.arrays import Floats
 from chainwalk.core.column_names import find_ends, find_weight, is_weight
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import without_collection
 from chainwalk.core.numbering import Ends, number_columns, number_integers, number_objects
 from chainwalk.core.weights import as_floats
 from chainwalk.core.wording import quoted
@@ -44,6 +45,7 @@ def _as_row(edge: Any, number: int) -> tuple[Any, ...]:
     return row
 
 
+@without_collection()
 def _split_rows(edges: Iterable[Any]) -> tuple[Ends, Floats | None]:
     rows = [
         edge if type(edge) is tuple and 2 <= len(edge) <= 3 else _as_row(edge, number)

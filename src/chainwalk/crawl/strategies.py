@@ -42,8 +42,9 @@ def best_first(frontier: Frontier, damping: float) -> None:
         if len(frontier.waiting) <= size:  # There is no choice, as along a calendar.
             batch = sorted(frontier.waiting)
         else:
-            is_waiting = np.array([state in frontier.waiting for state in frontier.known])
-            ranks = pagerank(frontier.links_seen(), damping=damping, tol=1e-6, workers=1).values
+            is_waiting = np.fromiter(map(frontier.waiting.__contains__, frontier.known), bool)
+            seen = frontier.links_seen(numbered=True)
+            ranks = pagerank(seen, damping=damping, tol=1e-6, workers=1).values
             batch = [frontier.known[at] for at in largest_first(ranks * is_waiting, size)]
         frontier.terrain.ask_ahead(batch)
         for state in batch:

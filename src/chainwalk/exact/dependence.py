@@ -7,10 +7,11 @@ import numpy as np
 from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import transitions_of
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import StateFunction, as_function
 from chainwalk.core.errors import ConvergenceError, InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.exact.propagation import require_steppable
 from chainwalk.exact.stationary import stationary

@@ -6,13 +6,13 @@ remaining states go to the solver.
 
 import numpy as np
 
-from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Flags, Floats
 from chainwalk.core.chain import Chain, arcs_of, transitions_of
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution, as_mask
 from chainwalk.core.errors import ChainwalkError, ConvergenceError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import State
 from chainwalk.core.wording import quoted
@@ -116,12 +116,11 @@ def first_passage(chain: ChainLike, start: Distribution, targets: Targets, steps
     require_steppable(transitions_of(chain), steps)
     waiting = as_distribution(chain.states, start, "start")
     positions = np.flatnonzero(as_mask(chain.states, targets, "targets"))
-    backward: Sparse = transitions_of(chain).to_sparse().T
     arrivals = np.empty(steps + 1)
     for time in range(steps + 1):
         arrivals[time] = waiting[positions].sum()
         waiting[positions] = 0
-        waiting = backward @ waiting
+        waiting = transitions_of(chain).carry(waiting)
     return arrivals
 
 

@@ -11,10 +11,10 @@ import scipy
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Flags, Floats
 from chainwalk.core.chain import Chain, arcs_of
-from chainwalk.core.checks import require_memory
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import NoLimitError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.core.wording import listed
 from chainwalk.exact.absorption import Absorption

@@ -9,10 +9,11 @@ import numpy as np
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, transitions_of
-from chainwalk.core.checks import fraction, require_memory, whole_number
+from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import ConvergenceError, InputError, NoLimitError
+from chainwalk.core.memory import require_memory
 from chainwalk.exact.propagation import most_steps, require_steppable, squares, trajectory
 from chainwalk.exact.reversal import is_reversible
 from chainwalk.exact.solving import wide

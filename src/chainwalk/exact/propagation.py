@@ -14,11 +14,12 @@ import scipy
 from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, transitions_of
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain, seeds_of
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.core.threads import Crew, spans
 from chainwalk.structure.exploring import surroundings
@@ -118,10 +119,9 @@ def n_step(chain: ChainLike, steps: int) -> Chain:
 
 def trajectory(transitions: Arcs, start: Floats) -> Iterator[Floats]:
     """The distribution at times 0, 1, 2 and so on."""
-    backward: Sparse = transitions.to_sparse().T
     while True:
         yield start
-        start = backward @ start
+        start = transitions.carry(start)
 
 
 def squares(matrix: Sparse | Floats) -> Iterator[Sparse | Floats]:

@@ -1,5 +1,7 @@
 """The chain run backwards in time."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from chainwalk.core.chain import Chain, arcs_of
@@ -7,8 +9,11 @@ from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.errors import ConvergenceError
 from chainwalk.exact.balance import balance_of
 from chainwalk.exact.solving import wide
-from chainwalk.exact.stationary import equilibrium_of
+from chainwalk.exact.solving.effort import efforts, only
+from chainwalk.exact.stationary import Equilibrium, equilibrium_of
 from chainwalk.structure.classification import require_irreducible, require_one_stationary
+
+_FINEST_TOL = 1e-14
 
 
 def is_reversible(chain: ChainLike) -> bool:
@@ -43,7 +48,10 @@ def reverse(chain: ChainLike) -> Chain:
     if chain.n_states == 1:
         return Chain(chain.states, arcs_of(chain))
     arcs, equilibrium = arcs_of(chain), equilibrium_of(chain)
-    if equilibrium.error > 1e-6 * wide.narrow(equilibrium.probabilities).min():
+    if _is_too_rough(equilibrium):
+        with suppress(ConvergenceError), only(efforts.get()[0]):
+            equilibrium = equilibrium_of(chain, _FINEST_TOL)
+    if _is_too_rough(equilibrium):
         raise ConvergenceError(
             "the graph is too tangled to eliminate, and iteration leaves its smallest stationary "
             "probabilities, which the reversal divides by, too uncertain"
@@ -53,3 +61,7 @@ def reverse(chain: ChainLike) -> Chain:
     # The smallest float keeps an arc whose probability underflows, and with it the structure.
     backward = wide.narrow(wide.shares(flux, arcs.targets)).clip(min=np.nextafter(0, 1))
     return Chain(chain.states, arcs._replace(weights=backward).transposed())
+
+
+def _is_too_rough(equilibrium: Equilibrium) -> bool:
+    return bool(equilibrium.error > 1e-6 * wide.narrow(equilibrium.probabilities).min())

@@ -13,7 +13,6 @@ from typing import NamedTuple, overload
 import numpy as np
 import scipy
 
-from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Flags, Indices
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, once_per_chain, probabilities_of
 from chainwalk.core.checks import fraction
@@ -154,8 +153,8 @@ def find_equilibrium(chain: Chain, tol: float, *, proven: bool = False) -> Equil
 def _choose_pins(chain: Chain, class_of: Indices) -> Flags:
     """In each class, the state most often stepped into: it is reached soon, and makes most fill."""
     recurrent = is_recurrent(chain)
-    backward: Sparse = arcs_of(chain)._replace(weights=probabilities_of(chain)).to_sparse().T
-    inflow = np.where(recurrent, backward @ recurrent.astype(np.float64), -1)
+    arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
+    inflow = np.where(recurrent, arcs.carry(recurrent.astype(np.float64)), -1)
     most = np.zeros(int(class_of.max()) + 1)
     np.maximum.at(most, class_of, inflow)
     candidates = np.flatnonzero(inflow == most[class_of])

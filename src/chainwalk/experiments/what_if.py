@@ -9,11 +9,12 @@ import polars as pl
 from chainwalk.core.arcs import find_arc
 from chainwalk.core.arrays import Flags, Floats, Integers
 from chainwalk.core.chain import Chain, arcs_of
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.edges import split_edges
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import largest_first
 from chainwalk.core.states import State, States
 from chainwalk.core.weights import arcs_from_edges, name_edge

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain, arcs_of
-from chainwalk.core.checks import require_memory
 from chainwalk.core.distributions import as_mask, values_of
 from chainwalk.core.edges import is_data_frame
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import States
 from chainwalk.core.weights import as_floats
 

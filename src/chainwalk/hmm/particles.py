@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from chainwalk.core.arrays import Floats, Integers
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import ConvergenceError, InputError, MixingWarning
 from chainwalk.core.implicit import ImplicitChain
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import Average, Estimate
 from chainwalk.core.states import States
 from chainwalk.core.streams import Seed, as_generator, draw_key

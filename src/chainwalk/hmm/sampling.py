@@ -4,10 +4,11 @@ import numpy as np
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import is_dead_end
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.compiling import inlined, kernel
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
+from chainwalk.core.memory import require_memory
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.exact.passes import PACK, Flow, flows_of
 from chainwalk.exact.solving.wide import ZERO, over, plus, times, to_float, unpack

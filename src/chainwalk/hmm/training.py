@@ -11,9 +11,10 @@ import scipy
 
 from chainwalk.core.arrays import Flags
 from chainwalk.core.chain import Chain, arcs_of, transitions_of
-from chainwalk.core.checks import one_of, positive_number, require_memory, whole_number
+from chainwalk.core.checks import one_of, positive_number, whole_number
 from chainwalk.core.convert import ChainLike
 from chainwalk.core.errors import ConvergenceError, InputError, MixingWarning
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import State
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.threads import Crew

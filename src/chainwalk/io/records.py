@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from chainwalk.core.arrays import Flags, Floats, Integers
-from chainwalk.core.checks import available_memory
 from chainwalk.core.column_names import find_weight, is_never_weight, is_weight
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import available_memory
 from chainwalk.core.numbering import Ends
 from chainwalk.core.states import States
 from chainwalk.core.wording import counted, listed, quoted

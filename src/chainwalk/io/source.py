@@ -15,8 +15,8 @@ from typing import IO, Any
 from bs4 import UnicodeDammit
 from xopen import xopen
 
-from chainwalk.core.checks import available_memory
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import available_memory
 from chainwalk.core.paths import user_path
 from chainwalk.core.wording import listed, without_credentials
 
@@ -47,9 +47,7 @@ class Source:
     def __init__(self, location: Location) -> None:
         self.name, stored = _load(location)
         self.suffix = suffix_of(self.name)
-        self._limit = max(
-            len(stored), min(available_memory() // 4, MOST_EXPANSION * len(stored)), _PIECE
-        )
+        self._stored_size = len(stored)
         try:
             self.data = self._decompress(stored)
             if self.data.startswith(b"PK\x03\x04"):
@@ -101,9 +99,11 @@ class Source:
                 self._require_within_limit(sum(entry.file_size for entry in inner.infolist()))
 
     def _require_within_limit(self, size: int) -> None:
-        if size > self._limit:
+        if size <= max(self._stored_size, _PIECE):
+            return
+        if size > (limit := min(available_memory() // 4, MOST_EXPANSION * self._stored_size)):
             raise self.error(
-                f"the file expands to over {self._limit / 1e9:.1f} GB, past the limit of "
+                f"the file expands to over {max(limit, _PIECE) / 1e9:.1f} GB, past the limit of "
                 f"{MOST_EXPANSION} times its size or a quarter of the available memory; "
                 "if it is sound, decompress it first"
             )
@@ -133,7 +133,7 @@ def _load(location: Location) -> tuple[str, bytes]:
         )
     path = user_path(location)
     try:
-        if (size := path.stat().st_size) > available_memory() // 2:
+        if (size := path.stat().st_size) > _PIECE and size > available_memory() // 2:
             raise InputError(f"{location}: {size / 1e9:,.1f} GB is over half the available memory")
         return os.fspath(location), path.read_bytes()
     except OSError as error:

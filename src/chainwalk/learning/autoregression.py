@@ -9,9 +9,10 @@ import scipy
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import positive_number, require_memory, whole_number
+from chainwalk.core.checks import positive_number, whole_number
 from chainwalk.core.compiling import kernel
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import t_quantile
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.weights import as_floats

@@ -15,11 +15,12 @@ import scipy
 
 from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end
-from chainwalk.core.checks import positive_number, require_memory, whole_number
+from chainwalk.core.checks import positive_number, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.edges import is_data_frame
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import State, States
 from chainwalk.core.wording import counted, listed

@@ -13,8 +13,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from chainwalk.core.arrays import Floats
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.threads import Crew, Remote, spans
 from chainwalk.core.weights import as_floats

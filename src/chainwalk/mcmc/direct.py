@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import seeds_of
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.weights import as_floats

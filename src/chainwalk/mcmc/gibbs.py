@@ -9,8 +9,9 @@ from operator import contains
 import numpy as np
 
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import State
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.weights import as_floats

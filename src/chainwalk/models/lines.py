@@ -9,8 +9,9 @@ import scipy
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import EPSILON, Floats
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import fraction, require_memory, whole_number
+from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import States
 from chainwalk.core.weights import arcs_from_edges, as_floats
 

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import fraction, require_memory
+from chainwalk.core.checks import fraction
 from chainwalk.core.distributions import as_distribution
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import State, States
 from chainwalk.core.weights import as_floats

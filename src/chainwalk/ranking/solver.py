@@ -1,8 +1,9 @@
 """Solve PageRank's linear system one strongly connected component after another.
 
-Small components are solved by one compiled loop. A large one is swept by several threads, each on
-its own copy of the unknowns. They exchange new values at a few fixed stages of a sweep: that keeps
-most of Gauss–Seidel's advantage, and the result does not depend on timing.
+Small components are solved by one compiled loop, the tiniest directly. A large one is swept by
+several threads, each on its own copy of the unknowns. They exchange new values at a few fixed
+stages of a sweep: that keeps most of Gauss–Seidel's advantage, and the result does not depend on
+timing.
 """
 
 import math
@@ -33,6 +34,7 @@ _MOST_ITERATIONS = 10_000
 _WORK_PER_THREAD = 2**17  # In arcs; below this, handing a sweep to a thread costs more.
 _ROW_WORK = 4  # What a row costs, in arcs.
 _MOST_THREADS = 8
+_FEW_ROWS = 16
 
 
 def solve(chain: Chain, damping: float, given: Floats, accuracy: float, crew: Crew) -> Floats:
@@ -79,6 +81,30 @@ def _judge(
     return done, change <= 100 * first_change * math.pow(damping, iteration)
 
 
+@inlined
+def _solve_directly(system: System, sent: Floats, first: int, size: int, table: Floats) -> None:
+    """Gauss–Jordan on a tiny component. The diagonal dominates."""
+    for row in range(size):
+        for column in range(size):
+            table[row, column] = 0
+        table[row, row], table[row, size] = 1 / system.gain[first + row], system.given[first + row]
+        for arc in range(system.offsets[first + row], system.offsets[first + row + 1]):
+            source = signed(system.sources[arc])
+            chance = system.probabilities[arc] if len(system.probabilities) else 1.0
+            if source >= first:
+                table[row, source - first] -= chance
+            else:
+                table[row, size] += chance * sent[source]
+    for pivot in range(size):
+        for row in range(size):
+            if row != pivot and table[row, pivot] != 0:
+                factor = table[row, pivot] / table[pivot, pivot]
+                for column in range(pivot + 1, size + 1):
+                    table[row, column] -= factor * table[pivot, column]
+    for row in range(size):
+        sent[first + row] = table[row, size] / table[row, row]
+
+
 @kernel
 def _solve_small(
     system: System,
@@ -88,10 +114,14 @@ def _solve_small(
     bounds: Indices,
     limits: tuple[float, float, float],
 ) -> None:
+    table = np.empty((_FEW_ROWS, _FEW_ROWS + 1))
     for component in range(len(bounds) - 1):
         first, last = signed(bounds[component]), signed(bounds[component + 1])
         if last - first == 1:
             settle_row(system, sent, first, system.offsets[first], system.offsets[last], 0.0)
+            continue
+        if last - first <= _FEW_ROWS:
+            _solve_directly(system, sent, first, last - first, table)
             continue
         swept, old, gain = sent[first:last], before[first:last], system.gain[first:last]
         first_change = 0.0

@@ -8,10 +8,11 @@ import scipy
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Integers
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
-from chainwalk.core.checks import fraction, require_memory
+from chainwalk.core.checks import fraction
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import State
 from chainwalk.core.weights import arcs_from_edges
 from chainwalk.structure.classification import classify
@@ -46,6 +47,8 @@ def largest_class(chain: ChainLike) -> Chain:
     """
     chain = as_chain(chain)
     classes = classify(chain).classes
+    if len(classes) == 1:
+        return Chain(chain.states, arcs_of(chain))
     return _restrict(chain, classes.positions(int(classes.sizes.argmax())))
 
 

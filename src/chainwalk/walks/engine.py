@@ -10,9 +10,9 @@ import numpy as np
 
 from chainwalk.core.arrays import Flags, Floats, Indices, Integers
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
-from chainwalk.core.checks import require_memory
 from chainwalk.core.compiling import kernel
 from chainwalk.core.distributions import Distribution, as_distribution
+from chainwalk.core.memory import require_memory
 from chainwalk.core.streams import Counters, open_stream, random_bits
 from chainwalk.core.threads import Crew, Remote, spans
 from chainwalk.walks.biased import NOWHERE, Bias, advance_biased

@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 
 from chainwalk.core.arrays import Flags
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import InputError
 from chainwalk.core.implicit import ImplicitChain
+from chainwalk.core.memory import require_memory
 from chainwalk.core.states import State, States
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew, Workers

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from chainwalk.core.chain import Chain, arcs_of, is_dead_end
-from chainwalk.core.checks import require_memory, whole_number
+from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import InputError
+from chainwalk.core.memory import require_memory
 from chainwalk.core.streams import Seed, draw_key
 from chainwalk.core.threads import Crew, Workers
 from chainwalk.walks.engine import Starts, Walkers

@@ -12,15 +12,16 @@ import numpy as np
 
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Flags, Indices, Integers
-from chainwalk.core.checks import available_memory
-from chainwalk.exact.solving.dissection import Front, dissect
+from chainwalk.core.memory import available_memory
+from chainwalk.exact.solving.dissection import dissect
 from chainwalk.exact.solving.effort import Effort
 from chainwalk.exact.solving.factors import Factors
-from chainwalk.exact.solving.fronts import eliminate_fronts
+from chainwalk.exact.solving.fronts import eliminate_fronts, eliminate_whole
 from chainwalk.exact.solving.rounds import Remainder, Round, Step, remainder_of
 from chainwalk.exact.solving.tangles import Tangle
 from chainwalk.structure.components import group_by, label_components
 
+_FEW_STATES = 100
 _OWN_BATCH = 1_000  # Smaller components share their rounds.
 _MESH_WORK = 40  # Times the states squared. A cubic lattice needs less; an expander far more.
 _MESH_LINKS = 6  # Made in tables, this many links cost as much as one arc of fill in rounds.
@@ -29,12 +30,21 @@ _BYTES_PER_LINK = 48  # A link, its copy when the steps are joined, and its plac
 
 def eliminate(arcs: Arcs, is_free: Flags, effort: Effort) -> Factors:
     """Factor the system on the free states, each of which must have a path out of them."""
+    if np.count_nonzero(is_free) <= min(_FEW_STATES, effort.dense_states):
+        return _in_one_table(arcs, is_free)
     component_of, _ = label_components(arcs, is_free)
     plan = _Plan(component_of, effort)
     scratch = np.empty(arcs.n_states, np.uint32)
     for states in _batches(component_of, is_free):
         plan.finish(plan.reduce(remainder_of(arcs, component_of, states, scratch)))
     return Factors(arcs, component_of, plan.steps, plan.tangles)
+
+
+def _in_one_table(arcs: Arcs, is_free: Flags) -> Factors:
+    """Planning would take longer than treating all the free states as one dense component."""
+    component_of, states = (~is_free).astype(np.uint32), np.flatnonzero(is_free).astype(np.uint32)
+    core = remainder_of(arcs, component_of, states, np.empty(arcs.n_states, np.uint32))
+    return Factors(arcs, component_of, [eliminate_whole(core)], [])
 
 
 def _batches(component_of: Indices, is_free: Flags) -> Iterator[Indices]:
@@ -89,7 +99,7 @@ class _Plan:
         for first, last in pairwise(self._bounds(graph).tolist()):
             core, size = _rows(graph, first, last), last - first
             if size <= self._effort.dense_states and size**2 < self._links_left:
-                self._keep(eliminate_fronts(core, [Front(np.arange(size, dtype=np.uint32), size)]))
+                self._keep(eliminate_whole(core))
             else:
                 self.tangles.append(Tangle(core, self._effort.restarts))
 

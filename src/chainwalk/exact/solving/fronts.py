@@ -44,6 +44,11 @@ def eliminate_fronts(graph: Remainder, fronts: Sequence[Front]) -> Step:
     return step._replace(outward=_trimmed(outward), inward=_trimmed(inward))
 
 
+def eliminate_whole(core: Remainder) -> Step:
+    members = np.arange(len(core.states), dtype=np.uint32)
+    return eliminate_fronts(core, [Front(members, len(members))])
+
+
 def _room_for(n_pivots: int, n_links: int) -> Links:
     offsets = np.zeros(n_pivots + 1, np.uint32)
     return Links(offsets, np.empty(n_links, np.uint32), np.empty(n_links, np.complex128))

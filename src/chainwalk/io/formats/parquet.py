@@ -7,7 +7,7 @@ from typing import IO
 
 import polars as pl
 
-from chainwalk.core.checks import require_memory
+from chainwalk.core.memory import require_memory
 from chainwalk.io.edge_dialects import followed_links
 from chainwalk.io.edge_table import edges_of, graph_from_table, refuse_if_ascending
 from chainwalk.io.parsed import Options, ParsedGraph

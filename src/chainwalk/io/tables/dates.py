@@ -11,6 +11,7 @@ _CLOCK = (
     r"(?:^|[T\s,]+)(?<h>[01]?\d|2[0-4]):(?<m>[0-5]\d)(?::(?<s>[0-6]\d(?:[.,]\d+)?))?\s*(?<half>[AP]M)?"
     r"\s*(?:Z|UTC|GMT|(?<zone>[-+]\d\d):?(?<zone_m>\d\d)?)?$"
 )
+_ISO = "%Y-%m-%dT%H:%M:%S%.f"
 _WEEKDAY = r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*"
 # Each shape, once its separators are spaces and a month's name is three letters.
 _SPELLINGS = {
@@ -35,6 +36,9 @@ def parse_times(
 ) -> pl.Series:
     """The cells as datetimes, in UTC if they name a zone. `error` places a message at a cell."""
     texts = cells.cast(pl.String).str.strip_chars().str.to_uppercase()
+    iso = texts.str.replace(" ", "T", literal=True).str.to_datetime(_ISO, strict=False)
+    if not iso.has_nulls() and texts.str.contains(r"^\d{4}-").all():  # Logs, which can be long.
+        return iso
     texts = texts.str.replace(r"^(\d{8}T\d\d)(\d\d)(\d\d)", "$1:$2:$3")
     days = texts.str.replace(_CLOCK, "").replace("", "1970-01-01")  # For a time of day alone.
     distinct = days.unique(maintain_order=True)

@@ -50,7 +50,8 @@ class Layout:
         self._only_marked = not any(not is_header(row.cells) for row in unmarked)
         self.width = _usual_width(unmarked)
         self._numbered = bool(unmarked) and _start_with_numbers(unmarked[len(unmarked) // 2 :])
-        rows = self._sample(self.is_comment)
+        has_marks = any(mark in text for mark in COMMENT_MARKS)
+        rows = self._sample(self.is_comment) if has_marks else unmarked
         self.width = _usual_width(rows)
         title_rows = self._count_title_rows(rows)
         self.title, self.head = rows[:title_rows], rows[title_rows:]
@@ -139,6 +140,8 @@ def find_layout(text: str, is_header: HeaderTest, separator: str | None = None) 
         return Layout(text, separator, is_header)
     layouts, faults = [], []
     for candidate in _SEPARATORS:
+        if candidate not in ("\t", WHITESPACE) and candidate not in text:
+            continue
         try:
             layouts.append(Layout(text, candidate, is_header))
         except RowError as fault:  # Quotes may close properly under the true separator alone.
