@@ -232,6 +232,7 @@ def test_refusals(read_text, message):
             "%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 1.5D+01\n",
             {(1, 2): 15},
         ),
+        ("g.dot", 'digraph { // 5"\n "%C3%81ed" -> b }', {("%C3%81ed", "b"): 1}),
         ("g.adjlist", "a: b, c\nb:\n", {("a", "b"): 1, ("a", "c"): 1}),
         (
             "g.json",
@@ -249,3 +250,10 @@ def test_looser_spellings(read_text, name, text, expected):
 def test_graphml_that_declares_a_weight_once_for_each_type(tmp_path):
     nx.write_graphml(nx.DiGraph([(1, 2, {"weight": 9}), (2, 1, {"weight": 0.5})]), tmp_path / "g")
     assert arcs(cw.read(tmp_path / "g")) == {(1, 2): 9, (2, 1): 0.5}
+
+
+def test_a_zip_with_a_damaged_file_name(read_text):
+    with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
+        archive.writestr("é.txt", "a b")
+    with pytest.raises(cw.InputError, match="damaged"):
+        read_text(stored.getvalue().replace("é".encode(), b"\xff\xff"), "g.zip")

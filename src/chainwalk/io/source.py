@@ -52,7 +52,7 @@ class Source:
             self.data = self._decompress(stored)
             if self.data.startswith(b"PK\x03\x04"):
                 self._open_zip()
-        except (OSError, EOFError, RuntimeError, *_DAMAGE) as error:
+        except (OSError, EOFError, RuntimeError, UnicodeError, *_DAMAGE) as error:
             raise self.error(f"the compressed data is damaged or cut short ({error})") from None
         if not self.data:
             raise NoRowsError(self.place() + "the file is empty")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 from chainwalk.core.wording import printable
 
@@ -11,7 +11,7 @@ def short_names(labels: Iterable[object], most: int = 28) -> list[str]:
     """Long labels lose the folders and the suffix that all share, and then their middles."""
     names = [printable(label) for label in labels]
     if len(names) > 1 and max(map(len, names)) > min(most, 16):
-        shared = commonprefix(names).rpartition("/")[0]  # noqa: RUF071
+        shared = _shared_folders(names)
         # A path keeps its first slash, and a host does not get one.
         names = [name[len(shared) + shared.endswith(":/") :] for name in names]
         if all(name.endswith(".html") for name in names):
@@ -23,6 +23,11 @@ def short_names(labels: Iterable[object], most: int = 28) -> list[str]:
         name if repeats[name] == 1 else f"{name} ({names[: at + 1].count(name)})"
         for at, name in enumerate(names)
     ]
+
+
+def _shared_folders(names: list[str]) -> str:
+    levels = zip(*(name.split("/")[:-1] for name in names), strict=False)
+    return "/".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
 
 
 def as_text(name: str) -> str:

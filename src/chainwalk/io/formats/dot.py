@@ -20,31 +20,30 @@ from chainwalk.io.writable import Writable, write_lines
 
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
 _ESCAPED = re.compile(r"\\(.)|&#?\w{1,10};")
-_CHARSET = re.compile(r'("(?:[^"\\]|\\.)*+")|\bcharset(?=\s*=)', re.S)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|\bcharset(?=\s*=)', re.S)
+_SHIELD = "\ufdd0"  # Unicode keeps this code for a program's own use.
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
     pygraphviz = import_extra("pygraphviz", "dot")
-    # The text is already decoded, so the file's own word on its encoding must not count.
-    text = _CHARSET.sub(lambda found: found[1] or "original_charset", source.text)
     try:
-        graph = pygraphviz.AGraph(string=text)
-    except ValueError:
+        graph = pygraphviz.AGraph(string=_TOKEN.sub(_prepared, source.text))
+        nodes, edges = graph.nodes(), graph.edges()
+    except (ValueError, TypeError):
         raise source.error("the DOT is malformed or cut short") from None
-    nodes, edges = graph.nodes(), graph.edges()
 
     def values(name: str) -> list[str | None]:
-        return [edge.attr[name] for edge in edges]
+        return [_restored(edge.attr[name] or "") or None for edge in edges]
 
     names = [name for name in graph.edge_attr if name != "weight" or options.weight == "weight"]
     # In a digraph, an edge drawn with two arrowheads or none goes both ways.
     arrows = values("dir") if "dir" in graph.edge_attr else []
     is_one_way = np.array([arrow not in ("both", "none") for arrow in arrows], bool)
     records = Records(
-        list(map(str, nodes)),
+        list(map(_restored, nodes)),
         [_label(node) for node in nodes] if "label" in graph.node_attr else [None] * len(nodes),
-        [str(edge[0]) for edge in edges],
-        [str(edge[1]) for edge in edges],
+        [_restored(edge[0]) for edge in edges],
+        [_restored(edge[1]) for edge in edges],
         is_one_way if arrows and graph.is_directed() else graph.is_directed(),
         {name: partial(values, name) for name in names},
     )
@@ -58,13 +57,25 @@ def read(source: Source, options: Options) -> ParsedGraph:
     return parsed
 
 
+def _prepared(found: re.Match[str]) -> str:
+    if found[0] == "charset":  # The text is already decoded, whatever the file says.
+        return "original_charset"
+    if found[0] == '""' or found[0].startswith('"%'):  # Graphviz would forget such a name.
+        return '"' + _SHIELD + found[0][1:]
+    return found[0]
+
+
+def _restored(text: str) -> str:
+    return str(text).replace(_SHIELD, "")
+
+
 def _label(node: Any) -> str:
     def meaning(found: re.Match[str]) -> str:
         if found[1] is None:
             return html.unescape(found[0])
         return {"N": str(node), "n": "\n", "l": "\n", "r": "\n"}.get(found[1], found[1])
 
-    return _ESCAPED.sub(meaning, node.attr["label"] or "")
+    return _restored(_ESCAPED.sub(meaning, node.attr["label"] or ""))
 
 
 def write(writable: Writable, stream: IO[bytes]) -> None:
