@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -109,8 +110,15 @@ def test_the_postgresql_manual_as_a_folder_and_served(serve):
     pages = {f"/{path.name}": path.read_bytes() for path in DEBIAN_MANUAL.glob("*.html")}
     server = serve(pages | {"/": pages["/index.html"]})
     assert server.arcs(cw.crawl(server.url)) == {">".join(arc) for arc in folder}
-    # A later point release adds a page of release notes.
-    assert all(
-        "release" in "".join(arc) or "bookindex" in arc[0]
-        for arc in folder ^ set(arcs(cw.read(MANUAL)))
-    )
+    # Point releases edit any page, so the installed one is checked against its own anchors.
+    assert folder == {
+        (source, target)
+        for source, html in pages.items()
+        for name in re.findall(r'<a [^>]*href="([\w.-]+\.html)[#"]', html.decode())
+        if (target := f"/{name}") != source
+    }
+    bundled = set(arcs(cw.read(MANUAL)))
+    if b"PostgreSQL 15.18 Documentation" in pages["/index.html"]:
+        assert folder == bundled
+    else:
+        assert len(folder & bundled) > 0.99 * len(bundled)
