@@ -257,3 +257,29 @@ def test_a_zip_with_a_damaged_file_name(read_text):
         archive.writestr("é.txt", "a b")
     with pytest.raises(cw.InputError, match="damaged"):
         read_text(stored.getvalue().replace("é".encode(), b"\xff\xff"), "g.zip")
+
+
+def names(letter, between):
+    return between.join(f"{letter}{number}" for number in range(40_000))
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("{" + names("a", " ") + "} -> {" + names("b", ";") + "}", "1,600,000,000 edges"),
+        (f"{names('a', ',')} -> {names('b', ',')}", "1,600,000,000 edges"),
+        ("subgraph s {" + names("a", " ") + "} subgraph s {} -> subgraph s {}", "1,600,000,000"),
+        ("a -> b " + "{" * 20_000 + "}" * 20_000 + " c -> d", "nested more than 100"),
+        ('a -> "' + '\\"' * 500_000, "malformed"),
+    ],
+    ids=["braces", "commas", "opened again", "nested", "open quote"],
+)
+def test_dot_past_its_limits_is_refused(body, cause, read_text):
+    with pytest.raises(cw.InputError, match=cause):
+        read_text(f"digraph {{ {body} }}")
+
+
+def test_dot_joins_groups_and_counts_no_brace_in_text(read_text):
+    braces = "{" * 200
+    text = f'digraph {{ /* {braces} */ {{a b}} -> {{c "{braces}"}} [label="]{braces}"] }}'
+    assert set(arcs(read_text(text))) == {(tail, head) for tail in "ab" for head in ("c", braces)}

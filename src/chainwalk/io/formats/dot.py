@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from chainwalk.core.extras import import_extra
+from chainwalk.io.dot_limits import COMMENT, QUOTED, require_within_limits
 from chainwalk.io.parsed import Options, ParsedGraph
 from chainwalk.io.records import Records, graph_from_records
 from chainwalk.io.source import Source
@@ -20,20 +21,22 @@ from chainwalk.io.writable import Writable, write_lines
 
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "&#13;", "&": "&amp;"}
 _ESCAPED = re.compile(r"\\(.)|&#?\w{1,10};")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|\bcharset(?=\s*=)', re.S)
+_TOKEN = re.compile(rf"{QUOTED}|{COMMENT}|\bcharset(?=\s*=)", re.S)
 _SHIELD = "\ufdd0"  # Unicode keeps this code for a program's own use.
 
 
 def read(source: Source, options: Options) -> ParsedGraph:
     pygraphviz = import_extra("pygraphviz", "dot")
+    require_within_limits(source)
     try:
         graph = pygraphviz.AGraph(string=_TOKEN.sub(_prepared, source.text))
-        nodes, edges = graph.nodes(), graph.edges()
+        nodes = graph.nodes()
+        ends = [(_restored(tail), _restored(head)) for tail, head in graph.edges_iter()]
     except (ValueError, TypeError):
         raise source.error("the DOT is malformed or cut short") from None
 
     def values(name: str) -> list[str | None]:
-        return [_restored(edge.attr[name] or "") or None for edge in edges]
+        return [_restored(edge.attr[name] or "") or None for edge in graph.edges_iter()]
 
     names = [name for name in graph.edge_attr if name != "weight" or options.weight == "weight"]
     # In a digraph, an edge drawn with two arrowheads or none goes both ways.
@@ -42,8 +45,8 @@ def read(source: Source, options: Options) -> ParsedGraph:
     records = Records(
         list(map(_restored, nodes)),
         [_label(node) for node in nodes] if "label" in graph.node_attr else [None] * len(nodes),
-        [_restored(edge[0]) for edge in edges],
-        [_restored(edge[1]) for edge in edges],
+        [tail for tail, _ in ends],
+        [head for _, head in ends],
         is_one_way if arrows and graph.is_directed() else graph.is_directed(),
         {name: partial(values, name) for name in names},
     )
