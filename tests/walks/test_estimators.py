@@ -94,3 +94,9 @@ def test_an_event_too_rare_for_the_run_is_flagged_and_not_called_certain():
         average = cw.time_average(cw.models.queue(60, 0.3, 0.4), {60: 1}, start=0, rng=0)
     assert average.interval()[1] > cw.stationary(cw.models.queue(60, 0.3, 0.4))[60]
     assert cw.time_average(STICKY, lambda state: 3, rng=0).stderr < 1e-14
+
+
+@pytest.mark.parametrize("method", ["ergodic", "parallel"])
+def test_a_run_that_would_never_end_is_refused(method):
+    with pytest.raises(cw.InputError, match="at most 1e\\+15"):
+        cw.estimate_stationary(cw.models.weather(), method=method, steps=10**30)

@@ -5,6 +5,8 @@ from typing import Any, get_args
 
 from chainwalk.core.errors import InputError
 
+_LONGEST_RUN = 10**15
+
 
 def whole_number(name: str, value: object, *, least: int = 0) -> int:
     """`value` as an int. A float such as 1e6 is accepted when it is whole."""
@@ -13,6 +15,14 @@ def whole_number(name: str, value: object, *, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return int(value)
+
+
+def run_length(name: str, value: object, *, least: int = 0) -> int:
+    """The size of a simulation that stores nothing, and so meets no limit of memory."""
+    length = whole_number(name, value, least=least)
+    if length > _LONGEST_RUN:
+        raise InputError(f"{name} may be at most {_LONGEST_RUN:.0e}; more would take months")
+    return length
 
 
 def fraction(name: str, value: object, *, zero: bool = True, one: bool = True) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chainwalk.core.chain import is_dead_end
-from chainwalk.core.checks import whole_number
+from chainwalk.core.checks import run_length, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.wording import counted
@@ -33,7 +33,7 @@ def convergence(
     chain, generator = as_chain(chain), as_generator(rng)
     top = min(whole_number("top", top, least=1), chain.n_states)
     walks = max(64 * chain.n_states, 100_000) if walks is None else walks
-    most = whole_number("walks", walks, least=REPLICAS)
+    most = run_length("walks", walks, least=REPLICAS)
     exact = exact_scores(chain, damping)
     truth = Places.of(exact)
     sizes = np.unique(np.maximum(most // 4 ** np.arange(_RUNS), REPLICAS))

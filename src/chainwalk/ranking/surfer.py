@@ -17,7 +17,7 @@ import numpy as np
 from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats, Indices, Integers
 from chainwalk.core.chain import Chain, arcs_of, probabilities_of
-from chainwalk.core.checks import fraction, whole_number
+from chainwalk.core.checks import fraction, run_length
 from chainwalk.core.compiling import kernel, prefetch
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution, values_of
@@ -88,7 +88,7 @@ def default_walks(n_states: int) -> int:
 
 
 def replica_sizes(walks: int) -> list[int]:
-    walks = whole_number("walks", walks, least=REPLICAS)
+    walks = run_length("walks", walks, least=REPLICAS)
     return [(walks + number) // REPLICAS for number in range(REPLICAS)]
 
 

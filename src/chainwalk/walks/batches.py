@@ -13,7 +13,7 @@ import numpy as np
 from chainwalk.core.arcs import tally
 from chainwalk.core.arrays import Floats, Integers
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import whole_number
+from chainwalk.core.checks import run_length, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.errors import NotUniqueError
@@ -47,7 +47,7 @@ class Batches:
         workers: Workers = None,
         progress: bool = False,
     ) -> None:
-        self._steps = whole_number("steps", steps, least=BATCHES + 1)
+        self._steps = run_length("steps", steps, least=BATCHES + 1)
         self._walkers = whole_number("walkers", walkers, least=1)
         self._length = self._steps // (BATCHES + 1)
         self.visits = BATCHES * self._walkers * self._length

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import whole_number
+from chainwalk.core.checks import run_length, whole_number
 from chainwalk.core.compiling import kernel
 from chainwalk.core.distributions import Distribution
 from chainwalk.core.streams import Seed, draw_key
@@ -43,7 +43,7 @@ class Corpus:
         from_each_state: bool = False,
         rng: Seed = None,
     ) -> None:
-        self.steps = whole_number("steps", steps)
+        self.steps = run_length("steps", steps)
         self.walkers = whole_number("walkers", walkers, least=1)
         self.n_met_dead_end = 0
         self._bias, self._from_each_state = bias, from_each_state

@@ -9,7 +9,7 @@ import numpy as np
 
 from chainwalk.core.arrays import Integers
 from chainwalk.core.chain import Chain
-from chainwalk.core.checks import whole_number
+from chainwalk.core.checks import run_length, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, StateFunction, as_function
 from chainwalk.core.errors import InputError, MixingWarning, NoLimitError
@@ -45,7 +45,7 @@ def estimate_distribution(
     >>> round(estimate[0], 2), estimate.stderr.round(3)
     (0.25, array([0.004, 0.004]))
     """
-    steps, walkers = whole_number("steps", steps), whole_number("walkers", walkers, least=1)
+    steps, walkers = run_length("steps", steps), whole_number("walkers", walkers, least=1)
     if isinstance(chain, ImplicitChain):
         return _histogram_of(Asker(chain, start, rng).occupancies(walkers, [steps])[0])
     chain = as_chain(chain)
@@ -95,7 +95,7 @@ def estimate_stationary(
     if method not in ("ergodic", "parallel"):
         raise InputError(f"method must be 'ergodic' or 'parallel', not {method!r}")
     if method == "parallel":
-        steps = whole_number("steps", 1_000 if steps is None else steps)
+        steps = run_length("steps", 1_000 if steps is None else steps)
         walkers = whole_number("walkers", 10_000 if walkers is None else walkers, least=1)
         if isinstance(chain, ImplicitChain):
             return _by_asking_last_states(Asker(chain, start, rng), steps, walkers)
