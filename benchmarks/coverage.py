@@ -63,20 +63,22 @@ def crawls():
         raise graphs.Missing(MANUAL)
     whole = cw.crawl(MANUAL).chain
     for rule, teleport in {"seeds": "/index.html", "discovered": None}.items():
-        exact, visits, degrees = cw.pagerank(whole, teleport=teleport), [], []
-        for seed in range(20):
+        exact, visits, errors = cw.pagerank(whole, teleport=teleport), [], []
+        for seed in range(100):
             found = cw.crawl(MANUAL, strategy="surfer", jump_to=rule, max_pages=300, rng=seed)
             states = found.chain.states
             top = states.positions([page for page, _ in exact.top(20) if page in states])
             visits.append(covers(found.visits, [exact[page] for page in states])[top].mean())
             among = cw.subchain(whole, states)
-            truth = among.weights.sum(axis=0)[among.states.positions(states)]
-            degrees.append(covers(found.in_degree, truth)[top].mean())
+            truth = among.weights.sum(axis=0)[among.states.positions(states)][top]
+            degrees = np.array([found.in_degree.values, found.in_degree.seen])[:, top]
+            errors.append(abs(degrees - truth).sum(axis=1) / truth.sum())
+        estimated, seen = np.mean(errors, axis=0)
         yield (
-            f"A crawl of 300 of the manual's pages, jumping to `{rule}`: visits of the true top 20",
+            f"The top 20's visits in 300 of the manual's pages, jumping to `{rule}` "
+            f"(in-degrees off by {estimated:.0%}, the links seen by {seen:.0%})",
             visits,
         )
-        yield "The same, their in-degrees", degrees
 
 
 if __name__ == "__main__":

@@ -65,10 +65,11 @@ def test_visits_from_the_seeds_estimate_the_whole_sites_personalised_rank(site):
 def test_estimated_in_degrees_beat_the_links_seen(site):
     whole = cw.crawl(site).chain
     found = cw.crawl(site, strategy="surfer", max_pages=200, rng=1)
-    truth, (low, high) = cw.subchain(whole, found.chain.states), found.in_degree.interval()
+    truth = cw.subchain(whole, found.chain.states)
     truth = truth.weights.sum(axis=0)[truth.states.positions(found.chain.states)]
     assert found.in_degree.values.sum() == pytest.approx(truth.sum(), rel=0.05)
-    assert np.mean((low <= truth) & (truth <= high)) >= 0.9
+    assert (found.in_degree.seen <= truth).all()
+    assert abs(found.in_degree.values - truth).sum() < abs(found.in_degree.seen - truth).sum()
     assert "unfetched page" in cw.experiments.traps(found).table["kind"]
 
 

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from chainwalk.core.chain import Chain, arcs_of
 from chainwalk.core.checks import fraction, one_of, whole_number
 from chainwalk.core.errors import BudgetError
@@ -137,5 +135,5 @@ def _with_estimates(found: Crawl, surfer: Surfer, seed: int) -> Crawl:
     # With nothing left to discover, counting afresh sheds the bias towards the first pages.
     visits = pagerank_by_walking(chain, damping=found.damping, teleport=found.teleport, rng=seed)
     seen = arcs_of(chain).in_degrees().astype(float)
-    in_degree = InDegrees.of(chain.states, seen, np.zeros_like(seen), 1, 0)
+    in_degree = InDegrees(chain.states, seen, "counting links", seen=seen)
     return replace(found, visits=visits, in_degree=in_degree)

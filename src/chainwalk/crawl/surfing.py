@@ -8,7 +8,7 @@ found early, and the intervals do not cover that bias.
 from collections import Counter
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Literal, Self
+from typing import Literal
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats
 from chainwalk.core.chain import Chain
 from chainwalk.core.errors import BudgetError
-from chainwalk.core.results import Estimate, wilson_interval
+from chainwalk.core.results import Estimate, StateVector
 from chainwalk.core.states import State, States
 from chainwalk.crawl.frontier import Frontier
 from chainwalk.walks.replicas import REPLICAS, combine_replicas
@@ -29,33 +29,14 @@ _WALKS_PER_PAGE = 32
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class InDegrees(Estimate):
-    """How many of the pages discovered link to each. `seen` of them were fetched.
+class InDegrees(StateVector):
+    """An estimate of how many of the pages discovered link to each; `seen` of them surely do.
 
-    The pages still waiting are taken to link as the least visited of those fetched do.
+    It has no interval: the pages still waiting are no random sample, and the bias that follows
+    goes up on some sites and down on others.
     """
 
     seen: Floats
-    shares: Floats
-    n_sampled: int
-    n_waiting: int
-    degrees_of_freedom: float = np.inf
-
-    @classmethod
-    def of(
-        cls, states: States, seen: Floats, shares: Floats, n_sampled: int, n_waiting: int
-    ) -> Self:
-        stderr = n_waiting * np.sqrt(
-            np.maximum(shares * (1 - shares), 1 / (n_sampled + 1)) / n_sampled
-        )
-        sample: dict[str, Any] = {"shares": shares, "n_sampled": n_sampled, "n_waiting": n_waiting}
-        return cls(states, seen + n_waiting * shares, "surfing", stderr=stderr, seen=seen, **sample)
-
-    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        low, high = wilson_interval(self.shares, self.n_sampled, level)
-        return self.seen + np.floor(self.n_waiting * low), self.seen + np.ceil(
-            self.n_waiting * high
-        )
 
 
 class Surfer:
@@ -100,14 +81,22 @@ class Surfer:
         return combine_replicas(states, self._counts(states), 1 / REPLICAS, "counting visits")
 
     def in_degrees(self, seen: Chain) -> InDegrees:
+        """The pages still waiting are taken to link as the least visited of those fetched do.
+
+        A page is far likelier to link to one that links to it, so those are counted apart.
+        """
         links: Sparse = seen.weights.astype(bool).astype(float)
         fetched = np.array([state in self._frontier.fetched for state in seen.states])
         visits = self._counts(seen.states).sum(axis=0)
-        is_sampled = fetched & (visits <= np.quantile(visits[fetched], 0.25))
-        sampled, waiting = int(is_sampled.sum()), int((~fetched).sum())
-        return InDegrees.of(
-            seen.states, links.sum(axis=0), is_sampled @ links / sampled, sampled, waiting
+        sample = fetched & (visits <= np.quantile(visits[fetched], 0.25))
+        n_linked, n_linked_waiting = links @ sample, links @ ~fetched
+        n_returning = links.multiply(links.T) @ sample
+        returning = n_linked_waiting * _shares(n_returning, n_linked)
+        others = (np.sum(~fetched) - n_linked_waiting) * _shares(
+            sample @ links - n_returning, sample.sum() - n_linked
         )
+        certain = links.sum(axis=0)
+        return InDegrees(seen.states, certain + returning + others, "surfing", seen=certain)
 
     def _counts(self, states: States) -> Floats:
         counts, fold = np.zeros((REPLICAS, len(states))), self._frontier.terrain.fold
@@ -117,3 +106,10 @@ class Surfer:
                 if (at := position.get(fold(state))) is not None:
                     row[at] += count
         return counts
+
+
+def _shares(hits: Floats, trials: Floats) -> Floats:
+    """Each page's own share, or where it had no trial, the share over all pages."""
+    pooled = np.full(len(hits), hits.sum() / max(trials.sum(), 1))
+    shares: Floats = np.divide(hits, trials, out=pooled, where=trials > 0)
+    return shares
