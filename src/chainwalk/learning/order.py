@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from chainwalk.core.arrays import Integers
+from chainwalk.core.arrays import Floats, Integers
+from chainwalk.core.compiling import kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.learning.fitting import checked_order, observations
@@ -59,20 +60,16 @@ def order_test(sequences: Any, order: int = 1, *, rng: Seed = None, **columns: A
     if not is_whole.any():
         raise InputError(f"no sequence has the {order + 2} observations in a row that this needs")
     contexts = observed.windows(order).codes[:-1] if order else np.zeros_like(pasts)
-    by_context = np.flatnonzero(is_whole)[np.argsort(contexts[is_whole], kind="stable")]
+    by_context = np.flatnonzero(is_whole)[np.lexsort((pasts[is_whole], contexts[is_whole]))]
     context = np.unique(contexts[by_context], return_inverse=True)[1]
-    past, past_size, past_context = _margin(pasts[by_context], context)
+    _, past_size, past_context = _margin(pasts[by_context], context)
     following, next_size, next_context = _margin(nexts[by_context], context)
     size = np.bincount(context)
     freedom = int((np.bincount(past_context) - 1) @ (np.bincount(next_context) - 1))
 
-    def pearson(following: Integers) -> float:
-        cells, counts = np.unique(past * len(next_size) + following, return_counts=True)
-        row, column = np.divmod(cells, len(next_size))
-        expected = past_size[row] * next_size[column] / size[past_context[row]]
-        return max(float((counts**2 / expected).sum() - len(context)), 0.0)
-
-    statistic, shuffles = pearson(following), min(_MOST_SHUFFLES, _STATES_SHUFFLED // len(context))
+    scale = size[past_context] / past_size
+    statistic = max(_squares(following, past_size, scale, next_size) - len(context), 0.0)
+    shuffles = min(_MOST_SHUFFLES, _STATES_SHUFFLED // len(context))
     if freedom == 0:
         return OrderTest(order, 0.0, 0, 1.0, "nothing")
     rarest = [
@@ -85,8 +82,9 @@ def order_test(sequences: Any, order: int = 1, *, rng: Seed = None, **columns: A
         )
     generator, shuffles, as_large = as_generator(rng), max(shuffles, _FEWEST_SHUFFLES), 0
     for done in range(1, shuffles + 1):
-        shuffled = following[np.argsort(context + generator.random(len(context)) / 2)]
-        as_large += pearson(shuffled) >= statistic * (1 - 1e-9)
+        _shuffle(following, size, generator.random(len(context)))
+        squares = _squares(following, past_size, scale, next_size)
+        as_large += squares >= (statistic + len(context)) * (1 - 1e-9)
         if as_large == 30:  # Besag and Clifford's early stop, once p is plainly not small.
             return OrderTest(order, statistic, freedom, as_large / done, "shuffling")
     return OrderTest(order, statistic, freedom, (as_large + 1) / (shuffles + 1), "shuffling")
@@ -99,3 +97,29 @@ def _margin(values: Integers, context: Integers) -> tuple[Integers, Integers, In
         context * width + values, return_inverse=True, return_counts=True
     )
     return numbers, counts, keys // width
+
+
+@kernel
+def _squares(following: Integers, past_size: Integers, scale: Floats, next_size: Integers) -> float:
+    """The sum of count² / expected over all cells; `following` is grouped by past."""
+    counts, total, first = np.zeros(len(next_size), np.int64), 0.0, 0
+    for past in range(len(past_size)):
+        row, last = 0.0, first + past_size[past]
+        for at in range(first, last):
+            counts[following[at]] += 1
+        for at in range(first, last):
+            row += counts[following[at]] ** 2 / next_size[following[at]]
+            counts[following[at]] = 0
+        total, first = total + row * scale[past], last
+    return total
+
+
+@kernel
+def _shuffle(values: Integers, sizes: Integers, uniforms: Floats) -> None:
+    """Fisher and Yates's shuffle, within each of the consecutive groups."""
+    first = 0
+    for size in sizes:
+        for at in range(first + 1, first + size):
+            other = first + int(uniforms[at] * (at - first + 1))
+            values[at], values[other] = values[other], values[at]
+        first += size

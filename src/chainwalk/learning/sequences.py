@@ -46,14 +46,15 @@ class Sequences:
 
     def windows(self, length: int) -> "Sequences":
         """Each run of so many states, as a tuple that stands in the place of its last state."""
-        codes, labels = self.codes, [(state,) for state in self.states]
+        states = list(self.states)
+        codes, labels = self.codes, [(state,) for state in states]
         for _ in range(length - 1):
             is_whole = (np.roll(codes, 1) >= 0) & (self.codes >= 0)
             is_whole[:1] = False
             keys = np.roll(codes, 1).astype(np.int64) * len(self.states) + self.codes
             distinct, codes = _number_integers(keys, is_whole)
-            pairs = (divmod(key, len(self.states)) for key in distinct)
-            labels = [(*labels[earlier], self.states[last]) for earlier, last in pairs]
+            pairs = (divmod(key, len(states)) for key in distinct)
+            labels = [(*labels[earlier], states[last]) for earlier, last in pairs]
         return Sequences(States.distinct(labels), codes, self.firsts, self.notes)
 
     def depths(self) -> NDArray[np.int64]:
@@ -160,7 +161,7 @@ def _without_gaps(labels: list[State], codes: Any) -> tuple[States, Codes]:
     if all(type(label) is int or (type(label) is float and label.is_integer()) for label in kept):
         kept = list(map(int, kept))
     states, position = States.found(kept), np.full(len(labels), GAP, np.int32)
-    position[is_kept] = states.positions(kept)
+    position[is_kept] = states.positions(kept) if states.are_integers else np.arange(len(kept))
     return states, position[codes]
 
 
