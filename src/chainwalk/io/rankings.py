@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from math import isclose
 
 import polars as pl
 
@@ -22,6 +23,7 @@ from chainwalk.io.tables.writing import without_formula_guards
 _STATES = {"state", "page", "url", "address", "node", "id", "label", "name"}
 _SCORES = {"score", "pagerank", "probability", "value"}
 _PLACES = {"rank", "place", "position"}
+_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 def read_ranking(location: Location) -> StateVector | None:
@@ -44,9 +46,11 @@ def read_ranking(location: Location) -> StateVector | None:
         return None
     table = read_table(source, layout, layout.head[0].cells, layout.head[1:])
     labels = without_formula_guards(table.columns[columns[0]].cast(pl.String))
-    numbers = table.numbers(columns[1])
+    numbers = table.numbers(columns[1]).cast(pl.Float64).fill_nan(None)
     if (is_lacking := labels.is_null() | numbers.is_null()).any():
         raise table.error("a state or its score is missing", is_lacking.arg_true()[0])
+    if labels[-1].casefold() in _TOTALS and isclose(numbers[-1], numbers[:-1].sum(), rel_tol=0.01):
+        labels, numbers = labels[:-1], numbers[:-1]
     if not (is_first := labels.is_first_distinct()).all():
         row = (~is_first).arg_true()[0]
         raise table.error(f"{quoted(labels[row])} is listed twice", row)
