@@ -78,6 +78,6 @@ def working(title: str) -> AbstractContextManager[object]:
     from chainwalk.core.compiling import before_compiling
     from chainwalk.core.threads import Crew
 
-    if shows_progress() and _explain_wait.cache_info().currsize == 0:
+    if shows_progress():
         before_compiling[:] = [_explain_wait]
     return Crew(progress=shows_progress(), title=title)

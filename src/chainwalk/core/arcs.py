@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from chainwalk.core.arrays import Floats, Indices, Integers, offsets_of, read_only
+from chainwalk.core.arrays import Floats, Indices, Integers, read_only
 from chainwalk.core.compiling import add_exactly, inlined, kernel, signed
 from chainwalk.core.errors import InputError
 from chainwalk.core.threads import spans
@@ -41,14 +41,6 @@ class Arcs(NamedTuple):
             np.ascontiguousarray(matrix.indices, np.int32).view(np.uint32),
             np.ascontiguousarray(matrix.data, np.float64),
         )
-
-    @classmethod
-    def from_rows(cls, lengths: list[int], targets: list[int], weights: list[float]) -> Arcs:
-        """From each state's distinct targets in turn, in any order, with positive weights."""
-        sources = np.arange(len(lengths)).repeat(lengths)
-        order = np.argsort(sources * len(lengths) + targets, kind="stable")
-        columns = np.array(targets, np.uint32)[order], np.array(weights, float)[order]
-        return cls(offsets_of(np.array(lengths)), *columns)
 
     def to_sparse(self) -> scipy.sparse.csr_array[np.float64]:
         """A matrix that shares these arrays."""

@@ -207,13 +207,18 @@ def probabilities_of(chain: Chain) -> Floats:
     return probabilities
 
 
+def moves_of(chain: Chain) -> Arcs:
+    """The chain's own arcs with their probabilities. Unlike in Π, a dead end has none."""
+    return arcs_of(chain)._replace(weights=probabilities_of(chain))
+
+
 @once_per_chain
 def transitions_of(chain: Chain) -> Arcs:
     """The arcs of Π: the chain's own with their probabilities, and a loop on each dead end."""
     offsets, targets, _ = arcs_of(chain)
     dead_ends = np.flatnonzero(is_dead_end(chain))
     if len(dead_ends) == 0:
-        return Arcs(offsets, targets, probabilities_of(chain))
+        return moves_of(chain)
     loops_before = np.searchsorted(dead_ends, np.arange(len(offsets))).astype(np.uint32)
     places = offsets[dead_ends].astype(np.intp)
     return Arcs(

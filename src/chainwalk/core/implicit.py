@@ -8,12 +8,13 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from chainwalk.core.arcs import Arcs
+import numpy as np
+
 from chainwalk.core.chain import Chain
 from chainwalk.core.checks import whole_number
 from chainwalk.core.errors import BudgetError, InputError
 from chainwalk.core.states import State, States
-from chainwalk.core.weights import as_floats, check_weights
+from chainwalk.core.weights import arcs_from_edges, as_floats, check_weights
 from chainwalk.core.wording import quoted
 
 Successors = Callable[[State], Mapping[State, float] | Iterable[State]]
@@ -126,7 +127,8 @@ def chain_of_rows(states: States, rows: Mapping[State, Mapping[State, float]]) -
         lengths.append(len(kept))
         targets += map(position.__getitem__, kept)
         weights += map(row.__getitem__, kept)
-    return Chain(states, Arcs.from_rows(lengths, targets, weights))
+    ends = np.arange(len(states)).repeat(lengths), np.array(targets, np.int32)
+    return Chain(states, arcs_from_edges(states, *ends, np.array(weights, float)))
 
 
 def seeds_of(given: State | Mapping[State, float], name: str) -> OutEdges:

@@ -37,6 +37,11 @@ def t_quantile(level: float, degrees_of_freedom: float) -> float:
     return float(scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2))
 
 
+def t_interval(value: Any, stderr: Any, degrees_of_freedom: float, level: float) -> tuple[Any, Any]:
+    margin = t_quantile(level, degrees_of_freedom) * stderr
+    return value - margin, value + margin
+
+
 def wilson_interval(shares: Floats, trials: Floats | int, level: float) -> tuple[Floats, Floats]:
     pull = t_quantile(level, np.inf) ** 2 / trials
     centre, margin = shares + pull / 2, np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
@@ -133,8 +138,8 @@ class Estimate(StateVector):
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower and upper ends of each entry's confidence interval."""
-        margin = t_quantile(level, self.degrees_of_freedom) * self.stderr
-        return (self.values - margin).clip(0, 1), (self.values + margin).clip(0, 1)
+        low, high = t_interval(self.values, self.stderr, self.degrees_of_freedom, level)
+        return low.clip(0, 1), high.clip(0, 1)
 
     def _columns(self) -> dict[str, Floats]:
         return {"value": self.values, "stderr": self.stderr}
@@ -162,8 +167,7 @@ class Average:
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The lower and upper ends of the confidence interval."""
-        margin = t_quantile(level, self.degrees_of_freedom) * self.stderr
-        return self.value - margin, self.value + margin
+        return t_interval(self.value, self.stderr, self.degrees_of_freedom, level)
 
     def __float__(self) -> float:
         return self.value

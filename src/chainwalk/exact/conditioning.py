@@ -70,7 +70,7 @@ def _carry(flows: Flows, flow: Flow, vector: Wides, steps: int, allowed: Flags |
     """Take the steps in place, and keep the allowed states. Says whether any is possible."""
     n, n_arcs = len(vector), len(flow.givers)
     if n <= _MOST_STATES_SQUARED and steps.bit_length() * (n**3 + 10_000) < steps * n_arcs:
-        vector[:], steps = _by_squaring(flows.backward, vector, steps, flow.is_backward), 0
+        vector[:], steps = _by_squaring(flows, vector, steps, flow.is_backward), 0
     require_steppable(flows.arcs, steps)
     most, no_evidence = max(1, _PRODUCTS_PER_CALL // n_arcs), np.zeros((1, n))
     for _ in range(steps // most):
@@ -79,10 +79,10 @@ def _carry(flows: Flows, flow: Flow, vector: Wides, steps: int, allowed: Flags |
     return sweep(flow, vector, steps % most, evidence)[1] < 0
 
 
-def _by_squaring(arcs: Flow, vector: Wides, steps: int, backward: bool) -> Wides:
+def _by_squaring(flows: Flows, vector: Wides, steps: int, backward: bool) -> Wides:
     n = len(vector)
     power, row_of = wide.zeros((n, n)), np.repeat(np.arange(n, dtype=np.uint32), n)
-    power[np.arange(n).repeat(np.diff(arcs.offsets)), arcs.givers] = arcs.wide_chances
+    power[flows.arcs.sources(), flows.arcs.targets] = flows.backward.wide_chances
     for bit in range(steps.bit_length()):
         if steps >> bit & 1:
             vector = _product(vector[None], power.T.copy() if backward else power)[0]

@@ -14,7 +14,13 @@ import numpy as np
 import scipy
 
 from chainwalk.core.arrays import Flags, Indices
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, once_per_chain, probabilities_of
+from chainwalk.core.chain import (
+    Chain,
+    arcs_of,
+    is_dead_end,
+    moves_of,
+    once_per_chain,
+)
 from chainwalk.core.checks import fraction
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.results import StateVector
@@ -153,8 +159,7 @@ def find_equilibrium(chain: Chain, tol: float, *, proven: bool = False) -> Equil
 def _choose_pins(chain: Chain, class_of: Indices) -> Flags:
     """In each class, the state most often stepped into: it is reached soon, and makes most fill."""
     recurrent = is_recurrent(chain)
-    arcs = arcs_of(chain)._replace(weights=probabilities_of(chain))
-    inflow = np.where(recurrent, arcs.carry(recurrent.astype(np.float64)), -1)
+    inflow = np.where(recurrent, moves_of(chain).carry(recurrent.astype(np.float64)), -1)
     most = np.zeros(int(class_of.max()) + 1)
     np.maximum.at(most, class_of, inflow)
     candidates = np.flatnonzero(inflow == most[class_of])

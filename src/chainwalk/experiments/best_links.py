@@ -17,7 +17,7 @@ import numpy as np
 
 from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats, Integers
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end, moves_of
 from chainwalk.core.checks import fraction, whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.errors import InputError
@@ -92,7 +92,7 @@ class _Gains:
     def __init__(self, chain: Chain, page: int, damping: float) -> None:
         self._chain, self._page, self._damping = chain, page, damping
         arcs, self.solves = arcs_of(chain), 0
-        self._step: Sparse = damping * arcs._replace(weights=probabilities_of(chain)).to_sparse()
+        self._step: Sparse = damping * moves_of(chain).to_sparse()
         self._share = 1 / (1 + arcs.to_sparse().sum(axis=1))
         self.scores = exact_scores(chain, damping)
         self._from_page = self._visits_from(page)

@@ -155,10 +155,11 @@ def _edited(
         raise InputError(
             f"unknown state {quoted(unknown[0])}; if it is a new page, pass add_pages="
         )
-    for source, target in zip(*ends.within(states)[1:], strict=True) if weights is None else ():
+    added = ends.within(states)[1:]
+    for source, target in zip(*added, strict=True) if weights is None else ():
         if max(source, target) < chain.n_states and find_arc(arcs, source, target) >= 0:
             raise InputError(f"{name_edge(states, source, target)} is there already")
-    parts.append((*ends.within(states)[1:], np.ones(len(add)) if weights is None else weights))
+    parts.append((*added, np.ones(len(add)) if weights is None else weights))
     if farm is not None:
         pages = np.arange(len(states), len(is_kept))
         hub = np.full(len(pages), states.index(farm))

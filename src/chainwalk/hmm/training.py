@@ -230,14 +230,13 @@ class _Run:
             )
             is_left = np.add.reduceat(counts, arcs.offsets[:-1].astype(int)) > 0
             weights = np.where(is_left[arcs.sources()], np.maximum(counts, 1e-300), arcs.weights)
+            shares = np.concatenate([each.probabilities for each in found])
             self._next = Model(
                 Chain(model.chain.states, arcs._replace(weights=weights)),
-                model.emissions.refit(
-                    self.values, np.concatenate([each.probabilities for each in found])
-                ),
+                model.emissions.refit(self.values, shares),
                 sum(each.probabilities[0] for each in found),
             )
-            self._least_time = np.sum([each.probabilities.sum(axis=0) for each in found], 0).min()
+            self._least_time = shares.sum(axis=0).min()
             self.iterations += 1
             crew.report(1)
 

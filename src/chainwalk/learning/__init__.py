@@ -1,1 +1,1 @@
-"""Learn chains from data, and infer hidden ones."""
+"""Learn chains from data."""

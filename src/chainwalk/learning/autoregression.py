@@ -13,7 +13,7 @@ from chainwalk.core.checks import positive_number, whole_number
 from chainwalk.core.compiling import kernel
 from chainwalk.core.errors import InputError
 from chainwalk.core.memory import require_memory
-from chainwalk.core.results import t_quantile
+from chainwalk.core.results import t_interval
 from chainwalk.core.streams import Seed, as_generator
 from chainwalk.core.weights import as_floats
 from chainwalk.core.wording import counted
@@ -29,8 +29,7 @@ class Forecast:
     degrees_of_freedom: float
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        margin = t_quantile(level, self.degrees_of_freedom) * self.stderr
-        return self.mean - margin, self.mean + margin
+        return t_interval(self.mean, self.stderr, self.degrees_of_freedom, level)
 
 
 class AR1:

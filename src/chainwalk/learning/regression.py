@@ -6,7 +6,7 @@ import numpy as np
 
 from chainwalk.core.arrays import Floats
 from chainwalk.core.errors import InputError
-from chainwalk.core.results import t_quantile
+from chainwalk.core.results import t_interval
 from chainwalk.learning.autoregression import AR1, Forecast
 from chainwalk.learning.sequences import readings
 
@@ -53,9 +53,8 @@ class FittedAR1(AR1):
 
     def interval(self, level: float = 0.95) -> dict[str, tuple[Any, Any]]:
         """The ends of each parameter's interval. Near a slope of 1 they are too narrow."""
-        width = t_quantile(level, self._freedom)
         return {
-            name: (getattr(self, name) - width * error, getattr(self, name) + width * error)
+            name: t_interval(getattr(self, name), error, self._freedom, level)
             for name, error in self.stderr.items()
         }
 

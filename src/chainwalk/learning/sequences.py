@@ -49,9 +49,10 @@ class Sequences:
         states = list(self.states)
         codes, labels = self.codes, [(state,) for state in states]
         for _ in range(length - 1):
-            is_whole = (np.roll(codes, 1) >= 0) & (self.codes >= 0)
+            before = np.roll(codes, 1)
+            is_whole = (before >= 0) & (self.codes >= 0)
             is_whole[:1] = False
-            keys = np.roll(codes, 1).astype(np.int64) * len(self.states) + self.codes
+            keys = before.astype(np.int64) * len(states) + self.codes
             distinct, codes = _number_integers(keys, is_whole)
             pairs = (divmod(key, len(states)) for key in distinct)
             labels = [(*labels[earlier], states[last]) for earlier, last in pairs]

@@ -8,7 +8,7 @@ import scipy
 
 from chainwalk.core.arcs import Sparse
 from chainwalk.core.arrays import Floats, Integers
-from chainwalk.core.chain import arcs_of, probabilities_of
+from chainwalk.core.chain import arcs_of, moves_of, probabilities_of
 from chainwalk.core.checks import whole_number
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import StateFunction, as_function
@@ -56,7 +56,7 @@ def diagram(
     else:
         values = pagerank(chain).values if chain.n_states > top else np.ones(chain.n_states)
     shown = np.sort(largest_first(values, top))
-    steps = arcs_of(chain)._replace(weights=probabilities_of(chain)).among(shown).to_sparse()
+    steps = moves_of(chain).among(shown).to_sparse()
     colours = _colours(components_of(chain).of_state[shown], components_of(chain).sizes)
     sketch = _sketch(
         short_names(chain.states.take(shown), 30),

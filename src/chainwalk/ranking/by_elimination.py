@@ -11,7 +11,7 @@ import scipy
 
 from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end, moves_of
 from chainwalk.core.results import StateVector
 from chainwalk.core.states import States
 from chainwalk.exact.solving import wide
@@ -24,7 +24,7 @@ def pagerank_by_elimination(chain: Chain, damping: float, jump: Floats, tol: flo
     arcs, n = arcs_of(chain), chain.n_states
     # The weights themselves are exact, where probabilities would carry a rounding on every arc.
     if not 1e-200 < arcs.weights.min(initial=1) <= arcs.weights.max(initial=1) < 1e200:
-        arcs = arcs._replace(weights=probabilities_of(chain))
+        arcs = moves_of(chain)
     weights: Sparse = arcs.to_sparse()
     leaving = np.where(is_dead_end(chain), 1, weights.sum(axis=1) * ((1 - damping) / damping))
     blocks: Any = [

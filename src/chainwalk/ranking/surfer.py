@@ -10,13 +10,11 @@ may show no spread, so the square of one more visit's largest effect is added to
 """
 
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 
-from chainwalk.core.arcs import Arcs, Sparse
 from chainwalk.core.arrays import Floats, Indices, Integers
-from chainwalk.core.chain import Chain, arcs_of, probabilities_of
+from chainwalk.core.chain import Chain, moves_of
 from chainwalk.core.checks import fraction, run_length
 from chainwalk.core.compiling import kernel, prefetch
 from chainwalk.core.convert import ChainLike, as_chain
@@ -121,10 +119,6 @@ class StoredSurfer:
         self._carry_on = np.uint64(int(damping * 2**64))
         self._support, self._cumulative = cumulative_of(jump)
 
-    @cached_property
-    def _arcs(self) -> Arcs:
-        return arcs_of(self._chain)._replace(weights=probabilities_of(self._chain))
-
     def count_visits(self, states: Integers, walkers: Integers, key: np.uint64) -> Floats:
         """The visits of so many walks from each of these states."""
         counts, ends = np.zeros(len(self._jump)), np.cumsum(walkers)
@@ -152,14 +146,12 @@ class StoredSurfer:
         return self.step_exactly(counts, walks)
 
     def step_exactly(self, counts: Floats, walks: int) -> Floats:
-        backward: Sparse = self._arcs.to_sparse().T
-        arrivals: Floats = backward @ counts
-        return self._jump + (self._damping / walks) * arrivals
+        return self._jump + (self._damping / walks) * moves_of(self._chain).carry(counts)
 
     def largest_effect(self) -> Floats:
         """The most that one visit anywhere adds to each state's count, after the exact step."""
-        likeliest = np.zeros(len(self._jump))
-        np.maximum.at(likeliest, self._arcs.targets, self._arcs.weights)
+        moves, likeliest = moves_of(self._chain), np.zeros(len(self._jump))
+        np.maximum.at(likeliest, moves.targets, moves.weights)
         return self._damping * likeliest
 
 

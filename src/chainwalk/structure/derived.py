@@ -7,7 +7,7 @@ import scipy
 
 from chainwalk.core.arcs import Arcs
 from chainwalk.core.arrays import Integers
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end, moves_of
 from chainwalk.core.checks import fraction
 from chainwalk.core.convert import ChainLike, as_chain
 from chainwalk.core.distributions import Distribution, as_distribution
@@ -67,7 +67,7 @@ def lazy(chain: ChainLike, hold: float = 0.5) -> Chain:
     # Loops on the weights themselves keep a symmetric graph symmetric.
     weights = arcs_of(chain).to_sparse()
     if weights.data.max(initial=0) > 1e280:
-        weights = arcs_of(chain)._replace(weights=probabilities_of(chain)).to_sparse()
+        weights = moves_of(chain).to_sparse()
     loops = weights.sum(axis=1) * (hold / (1 - hold))
     return Chain(chain.states, Arcs.from_sparse(weights + scipy.sparse.diags_array(loops)))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chainwalk.core.arrays import Flags, Floats, Indices, Integers
-from chainwalk.core.chain import Chain, arcs_of, is_dead_end, probabilities_of
+from chainwalk.core.chain import Chain, arcs_of, is_dead_end, moves_of
 from chainwalk.core.compiling import kernel
 from chainwalk.core.distributions import Distribution, as_distribution
 from chainwalk.core.memory import require_memory
@@ -156,9 +156,7 @@ class Walkers:
         group_size = max(LANES, _STEPS_PER_CALL // max(steps, 1))
         if count * steps > _STEPS_PER_CALL:
             group_size = min(group_size, -(-count // crew.size))
-        arcs = arcs_of(self.chain)
-        if self._bias is not None:
-            arcs = arcs._replace(weights=probabilities_of(self.chain))
+        arcs = arcs_of(self.chain) if self._bias is None else moves_of(self.chain)
 
         def advance_group(group: slice) -> None:
             walkers = self.positions[group], self._counters[group], self._was_at_dead_end[group]
