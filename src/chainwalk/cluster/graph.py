@@ -92,10 +92,8 @@ def load(edges: Any, cluster: Cluster, options: Options, partitions: int | None)
     room = max(cluster.memory_per_task - _RESERVED, 1e8)
     read: Callable[[Any], Edges | None]
     if hasattr(edges, "to_delayed"):
-        read, pieces = (
-            partial(read_frame, options=as_part(options)),
-            cluster.client.compute(edges.to_delayed()),
-        )
+        read = partial(read_frame, options=as_part(options))
+        pieces = cluster.client.compute(edges.to_delayed())
     else:
         most = int(min(room / _PEAK_BYTES_PER_EDGE, 2**22))
         cuts = cluster.gather(cluster.map(cut, edges, repeat(options), repeat(most)))

@@ -55,10 +55,8 @@ def collect(
     error_bound: float | None,
 ) -> Ranking:
     """`columns` has a future for each partition's scores, by name."""
-    graph, paths = (
-        exchange.graph,
-        (folder and folder / f"ranks-{at:05}.parquet" for at in range(len(columns))),
-    )
+    graph = exchange.graph
+    paths = (folder and folder / f"ranks-{at:05}.parquet" for at in range(len(columns)))
     tasks = graph.cluster.map(_finish, graph.labels, columns, paths, repeat(top))
     leaders = pl.concat(graph.cluster.gather(tasks)).sort(
         "score", descending=True, maintain_order=True

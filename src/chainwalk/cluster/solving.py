@@ -57,11 +57,9 @@ def pagerank(
     directed, weight, source, target, header, separator, format
         As for `read`.
     """
-    damping, tol, top = (
-        checked_damping(damping),
-        fraction("tol", tol, zero=False),
-        whole_number("top", top),
-    )
+    damping = checked_damping(damping)
+    tol = fraction("tol", tol, zero=False)
+    top = whole_number("top", top)
     with (
         job(edges, cluster, output, **options) as (exchange, folder),
         Crew(1, progress=progress, title="Ranking", unit="rounds") as crew,

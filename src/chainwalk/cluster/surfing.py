@@ -69,19 +69,15 @@ def _walk(
 ) -> Turn:
     """A parcel has a column for each (replica, state, number of walkers). Gives how many left."""
     n_own, generator = len(block.degrees), np.random.default_rng([seed, block.number])
-    surfer, is_first = (
-        StoredSurfer(block.chain(), damping, np.zeros(block.cuts[-1])),
-        visits is None,
-    )
+    surfer = StoredSurfer(block.chain(), damping, np.zeros(block.cuts[-1]))
+    is_first = visits is None
     visits = np.zeros((REPLICAS, n_own), np.float32) if is_first else visits.copy()
     arrivals = None if is_first else _arrivals(block, parcels)
     leaving = [np.empty((3, 0), np.int64)]
     for number in range(REPLICAS):
         if arrivals is None:
-            places, walkers = (
-                np.arange(n_own),
-                _launch(start[0], start[1][number], start[2][number]),
-            )
+            places = np.arange(n_own)
+            walkers = _launch(start[0], start[1][number], start[2][number])
         else:
             places, walkers = arrivals[1:, arrivals[0] == number]
         if walkers.any():

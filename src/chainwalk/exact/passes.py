@@ -184,13 +184,11 @@ def _sweep(
     flow: Flow, vector: Wides, lead: int, odds: Floats, keep: int, table: Floats, counts: Floats
 ) -> tuple[float, int]:
     # Rows 0 and 1 take turns as the old and the new vector. Row 2 is what is being kept.
-    n, old, new, kept, log_factor = (
-        unsigned(len(vector)),
-        unsigned(0),
-        unsigned(1),
-        unsigned(2),
-        0.0,
-    )
+    n = unsigned(len(vector))
+    old = unsigned(0)
+    new = unsigned(1)
+    kept = unsigned(2)
+    log_factor = 0.0
     wides, plain, sums = np.empty((3, n), np.complex128), np.empty((3, n)), np.zeros(n)
     for state in range(n):
         wides[old, state], plain[old, state] = vector[state], _plain(vector[state])

@@ -61,10 +61,8 @@ def compare(
     depths = np.unique(np.geomspace(1, len(states), 12).round().astype(int)).tolist()
     for name, scores in others.items():
         theirs = Places.of(scores)
-        common, tau = (
-            overlap(places, theirs, top),
-            kendall_tau(places.among(shared), theirs.among(shared)),
-        )
+        common = overlap(places, theirs, top)
+        tau = kendall_tau(places.among(shared), theirs.among(shared))
         measures.append((name, top, common, tau, rank_biased_overlap(places, theirs)))
         curves += [(name, depth, overlap(places, theirs, depth) / depth) for depth in depths]
         leaders = np.union1d(places.top(top), theirs.top(top))

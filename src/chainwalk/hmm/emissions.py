@@ -63,10 +63,8 @@ class Categorical(Emissions):
 
     def __init__(self, probabilities: Any, symbols: Iterable[State] | None = None) -> None:
         self.labels, table = _labelled(probabilities, "probabilities")
-        self.probabilities, symbols = (
-            table,
-            getattr(probabilities, "columns", None) if symbols is None else symbols,
-        )
+        self.probabilities = table
+        symbols = getattr(probabilities, "columns", None) if symbols is None else symbols
         if table.ndim != 2 or not (table >= 0).all():
             raise InputError(
                 "probabilities must be a table with a row for each state, and none negative"
@@ -100,10 +98,8 @@ class Categorical(Emissions):
 
     def draw(self, positions: Integers, generator: np.random.Generator) -> Values:
         totals = self.probabilities.cumsum(axis=1)
-        points, chosen = (
-            generator.random(len(positions)) * totals[positions, -1],
-            np.zeros(len(positions), int),
-        )
+        points = generator.random(len(positions)) * totals[positions, -1]
+        chosen = np.zeros(len(positions), int)
         for bit in reversed(range(len(self.symbols).bit_length())):  # Bisect every row at once.
             further = np.minimum(chosen + 2**bit, len(self.symbols))
             chosen = np.where(totals[positions, further - 1] <= points, further, chosen)
@@ -135,10 +131,8 @@ class Gaussian(Emissions):
     """A mean for each state, or a row of means for several independent readings."""
 
     def __init__(self, means: Any, sigmas: Any = 1.0) -> None:
-        (self.labels, self.means), (order, spread) = (
-            _labelled(means, "means"),
-            _labelled(sigmas, "sigmas"),
-        )
+        self.labels, self.means = _labelled(means, "means")
+        order, spread = _labelled(sigmas, "sigmas")
         if order is not None and self.labels is not None:
             spread = spread[order.positions(self.labels)]
         if self.means.ndim not in (1, 2) or spread.shape not in (

@@ -133,11 +133,9 @@ def predict(
 def forward_table(
     chain: Chain, evidence: Evidence, start: Distribution, keep: int
 ) -> tuple[OnlineFilter, Floats]:
-    rows, tracker, most = (
-        table_of(chain, evidence),
-        OnlineFilter(chain, start=start),
-        block_length(chain),
-    )
+    rows = table_of(chain, evidence)
+    tracker = OnlineFilter(chain, start=start)
+    most = block_length(chain)
     table = np.empty((len(rows), chain.n_states))
     for first in range(0, len(rows), most):
         tracker.take(rows[first : first + most], keep, table[first : first + most])
@@ -148,10 +146,8 @@ def forward_backward(
     chain: Chain, rows: Floats | LazyRows, start: Distribution, counts: Floats = NO_COUNTS
 ) -> Posterior:
     """The passes run side by side, and cross in the middle. `counts` needs them in turn."""
-    table, most = (
-        np.empty((len(rows), chain.n_states)),
-        min(block_length(chain), -(-len(rows) // 2)),
-    )
+    table = np.empty((len(rows), chain.n_states))
+    most = min(block_length(chain), -(-len(rows) // 2))
     blocks = [slice(first, first + most) for first in range(0, len(rows), most)]
     middle = len(blocks) if len(counts) else len(blocks) // 2
     tracker, flow = OnlineFilter(chain, start=start), flows_of(chain).backward

@@ -158,10 +158,8 @@ def baum_welch(
     else:
         n_states = whole_number("n_states", model, least=1)
         require_memory(100 * n_states**2, f"{n_states:,} fully linked states", "start from a Model")
-        pooled, count = (
-            _pooled(emissions, parts, n_states),
-            whole_number("restarts", restarts, least=1),
-        )
+        pooled = _pooled(emissions, parts, n_states)
+        count = whole_number("restarts", restarts, least=1)
         values = np.concatenate([pooled.prepare(part) for part in parts])
         guesses = [_guess(pooled, values, generator) for _ in range(count)]
     pieces = [guesses[0].emissions.prepare(part) for part in parts]
@@ -215,19 +213,15 @@ class _Run:
         while self.iterations < most and not self.is_converged:
             self.model = model = self._next
             arcs = transitions_of(model.chain)
-            counts, table = (
-                np.zeros(len(arcs.targets)),
-                model.emissions.log_likelihoods(self.values),
-            )
+            counts = np.zeros(len(arcs.targets))
+            table = model.emissions.log_likelihoods(self.values)
             found = [
                 forward_backward(model.chain, rows, model.start, counts)
                 for rows in np.split(table, self._ends)
             ]
             height = sum(each.log_likelihood for each in found)
-            self.is_converged, self.log_likelihood = (
-                height - self.log_likelihood < self._tol,
-                height,
-            )
+            self.is_converged = height - self.log_likelihood < self._tol
+            self.log_likelihood = height
             is_left = np.add.reduceat(counts, arcs.offsets[:-1].astype(int)) > 0
             weights = np.where(is_left[arcs.sources()], np.maximum(counts, 1e-300), arcs.weights)
             shares = np.concatenate([each.probabilities for each in found])

@@ -92,11 +92,9 @@ class Fit:
         score, parameters = self.log_likelihood, self.n_parameters
         if self.order == 1:
             return score, parameters, self.n_transitions
-        codes, depths, width = (
-            self.observed.codes,
-            self.observed.depths(),
-            len(self.observed.states),
-        )
+        codes = self.observed.codes
+        depths = self.observed.depths()
+        width = len(self.observed.states)
         if self.order == 0:
             score -= np.log(self.chain.matrix[[0]].toarray()[0, codes[depths == 0]]).sum()
         for depth in range(1, self.order):  # The early steps, which have a shorter past.

@@ -62,10 +62,8 @@ class FittedAR1(AR1):
         """By default from the last value of the series. The error includes that of the fit."""
         if start is None and not np.isfinite(self._last).all():
             raise InputError("the series ends in a gap; pass start=")
-        inflation, start = (
-            self.n_transitions / self._freedom,
-            self._last if start is None else start,
-        )
+        inflation = self.n_transitions / self._freedom
+        start = self._last if start is None else start
         return self._forecast(steps, start, self._doubt, self._freedom, inflation)
 
     def _error_of_mean(self, noise: Floats, centre: Floats) -> Floats:

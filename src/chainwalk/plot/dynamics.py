@@ -109,10 +109,8 @@ def running_average(
     """The average of g along each of a few walks, closing on its stationary mean."""
     chain, steps = as_chain(chain), whole_number("steps", steps, least=1)
     values = as_function(chain.states, g, "g")(np.arange(chain.n_states))
-    limit, paths = (
-        float(stationary(chain).values @ values),
-        walk(chain, steps, start=start, walkers=walkers, rng=rng).indices,
-    )
+    limit = float(stationary(chain).values @ values)
+    paths = walk(chain, steps, start=start, walkers=walkers, rng=rng).indices
     times = np.unique(np.geomspace(min(10, steps), steps, 1_000).round().astype(int))
     with drawing(ax) as ax:
         for number, path in enumerate(paths):

@@ -52,10 +52,8 @@ def _compare(result: Experiment, ax: Axes | None) -> Axes:
 
 
 def _convergence(result: Experiment, ax: Axes | None) -> Axes:
-    steps, errors = (
-        result.table["steps"].to_numpy(),
-        result.table["l1_error"].to_numpy().clip(1e-17),
-    )
+    steps = result.table["steps"].to_numpy()
+    errors = result.table["l1_error"].to_numpy().clip(1e-17)
     with drawing(ax) as ax:
         ax.loglog(steps, errors, "o-", color=BLUE, label="measured")
         ax.loglog(
@@ -129,10 +127,8 @@ def _what_if(result: Experiment, ax: Axes | None) -> Axes:
                     if used == rule and state in row
                 ]
             ).reshape(-1, 2)
-            height, label = (
-                0.8 / len(rules),
-                f"jumps to {'all' if rule == 'uniform' else rule} pages",
-            )
+            height = 0.8 / len(rules)
+            label = f"jumps to {'all' if rule == 'uniform' else rule} pages"
             ax.barh(
                 bars[:, 0] + (number + 0.5) * height - 0.4,
                 bars[:, 1],

@@ -39,11 +39,9 @@ def report(
 ) -> None:
     """Write a page that works offline: structure, diagram, ranking, its checks, and traps."""
     trapped, chain = traps(chain), as_chain(chain)
-    findings, exact, estimate = (
-        summarize(chain),
-        pagerank(chain),
-        pagerank_by_walking(chain, rng=rng),
-    )
+    findings = summarize(chain)
+    exact = pagerank(chain)
+    estimate = pagerank_by_walking(chain, rng=rng)
     with warnings.catch_warnings():  # The browser draws the text, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figures = {

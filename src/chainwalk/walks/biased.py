@@ -133,10 +133,8 @@ def advance_biased(
                 elif is_dead_end:
                     target = leave_dead_end(rule, state, support, cumulative, n_states, bits)
                 elif rejections[lane] == _MOST_REJECTIONS:
-                    target, came_from = (
-                        _draw_from_row(arcs, bias, before, state, uniform(bits)),
-                        state,
-                    )
+                    target = _draw_from_row(arcs, bias, before, state, uniform(bits))
+                    came_from = state
                 else:
                     word = word_of(slots, weighted, slot_of[lane], coin_of[lane])
                     target, came_from = signed(slots[word]), state

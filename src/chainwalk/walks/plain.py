@@ -49,10 +49,8 @@ def advance_plain(
     for first in range(0, len(positions), LANES):
         lanes = unsigned(min(LANES, len(positions) - first))
         for lane in range(lanes):
-            here[lane], counter_of[lane] = (
-                positions[first + signed(lane)],
-                counters[first + signed(lane)],
-            )
+            here[lane] = positions[first + signed(lane)]
+            counter_of[lane] = counters[first + signed(lane)]
         for step in range(steps):
             for lane in range(lanes):
                 counter_of[lane] += STRIDE
@@ -78,7 +76,5 @@ def advance_plain(
             if len(paths) and ((step + 1) % _TILE == 0 or step + 1 == steps):
                 _write_tile(recent, step % _TILE + 1, lanes, paths, first, column + step + 1)
         for lane in range(lanes):
-            positions[first + signed(lane)], counters[first + signed(lane)] = (
-                here[lane],
-                counter_of[lane],
-            )
+            positions[first + signed(lane)] = here[lane]
+            counters[first + signed(lane)] = counter_of[lane]
