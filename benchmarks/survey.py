@@ -1,4 +1,4 @@
-"""Time every function and command, and every way in, on shapes that nothing was tuned to.
+"""Time the functions and commands that take a graph, and each way in, on awkward shapes.
 
 It lists the calls on a ten-state chain that take over a millisecond, those that slow down by more
 than the job's size when a graph grows tenfold, and those that a peer does sooner.
